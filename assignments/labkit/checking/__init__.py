@@ -1,0 +1,1 @@
+"""Compares an answer with its cases and explains the result, in notebook and server alike."""

@@ -1,0 +1,146 @@
+"""The records that a check is made of, and the records of what an answer did."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+PUBLIC_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of the values that an answer gives."""
+
+    name: str
+    loose: bool = False  # axes of length 1 do not matter: 0.5, [0.5] and [[0.5]] all pass
+    any_values: bool = False  # only the shape matters, and that the numbers are finite
+    tolerance: float = 1e-5
+
+
+@dataclass(frozen=True)
+class Case:
+    """One call of a function, or one look at a variable (then `args` is None)."""
+
+    args: tuple[Any, ...] | None = None
+    expected: Any = None  # left out, it is what the reference returns
+    rule: Callable[[Any, "Case"], None] | None = None  # for a question with many right answers
+    given: dict[str, Any] = field(default_factory=dict)  # functions replaced by a fixed result
+    weight: float = 1
+    name: str = ""  # left out, it is the question's first name
+    hidden: bool = False
+
+
+class Wrong(Exception):
+    """Raised by a rule. `detail` may quote values: it is shown for public cases only."""
+
+    def __init__(self, seen: str, mistake: str = "", detail: str = "") -> None:
+        super().__init__(seen)
+        self.seen, self.mistake, self.detail = seen, mistake, detail
+
+
+@dataclass(frozen=True)
+class Error:
+    type: str
+    text: str = ""
+    file: str = ""
+    line: int = 0
+    code: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.type}: {self.text}" if self.text else self.type
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What an answer did on one case."""
+
+    value: Any = None
+    error: Error | None = None
+    absent: str = ""  # "missing", "untouched" or "overwritten"
+    stopped: str = ""  # why the grader ended it, such as "ran out of time"
+    printed: str = ""
+    skipped_given: bool = False
+    secret: bool = False  # the code had held a hidden case, so nothing that it wrote is shown
+
+    @property
+    def returned(self) -> bool:
+        return not (self.error or self.absent or self.stopped)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What can be seen of an answer without running it."""
+
+    lookalike: str = ""
+    parameters: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
+    borrowed: tuple[str, ...] = ()  # data that it reads from the notebook
+    assigned_in: str = ""
+    setback: Error | None = None  # the failed statement that would have defined a missing name
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    """A declared mistake, with the outcomes of its wrong code but never the code."""
+
+    id: str
+    explanation: str
+    like: str
+    by_shape: bool
+    untouched: bool
+    variants: list[list[Outcome]]
+
+
+@dataclass(frozen=True)
+class Check:
+    """One question, ready to be run. Its public cases come first."""
+
+    id: str
+    number: int
+    title: str
+    points: float
+    names: tuple[str, ...]
+    parameters: tuple[str, ...]
+    parts: tuple[Part, ...]
+    cases: list[Case]
+    mistakes: list[KnownMistake]
+    needs: tuple[str, ...]
+    hints: tuple[str, ...]
+    guessable: bool
+    lab_names: tuple[str, ...]
+
+    def public(self) -> "Check":
+        cases = [case for case in self.cases if not case.hidden]
+        mistakes = [
+            replace(mistake, variants=[variant[: len(cases)] for variant in mistake.variants])
+            for mistake in self.mistakes
+        ]
+        return replace(self, cases=cases, mistakes=mistakes)
+
+    def shares(self) -> list[float]:
+        """The fraction of the question's points that each case carries."""
+        weights = {
+            hidden: sum(case.weight for case in self.cases if case.hidden == hidden)
+            for hidden in (False, True)
+        }
+        public = PUBLIC_SHARE if weights[False] else 0
+        return [
+            case.weight / (weights[case.hidden] or 1) * (1 - public if case.hidden else public)
+            for case in self.cases
+        ]
+
+    def slots(self, case: Case) -> int:
+        """Into how many equal marks a case is split: one for each value that is compared."""
+        return 1 if case.rule or self.parts[0].any_values else len(self.parts)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passed: list[list[bool]]  # for each case, for each of its slots
+    message: str = ""
+    mistake: str = ""
+    attempted: bool = True
+
+    @property
+    def right(self) -> bool:
+        return all(map(all, self.passed))

@@ -1,0 +1,126 @@
+"""Decides whether an outcome is right, and whether it is a known wrong one."""
+
+from typing import Any
+
+import numpy as np
+
+from labkit.checking.check import Case, Check, KnownMistake, Outcome, Part, Wrong
+from labkit.checking.errors import family
+from labkit.checking.values import Array, as_array
+
+# Small enough to tell any two answers apart, large enough for single precision.
+_FLOOR = 0.1
+
+
+def split(check: Check, value: Any) -> list[Any] | None:
+    """One value for each part, or None if the answer gave another number of them."""
+    if len(check.parts) == 1:
+        return [value]
+    if isinstance(value, tuple | list) and len(value) == len(check.parts):
+        return list(value)
+    return None
+
+
+def numbers_of(part: Part, value: Any) -> Array | None:
+    array = as_array(value)
+    return array.squeeze() if part.loose and array is not None else array
+
+
+def close(part: Part, got: Array, expected: Array) -> bool:
+    if got.shape != expected.shape:
+        return False
+    return bool((abs(got - expected) <= part.tolerance * (abs(expected) + _FLOOR)).all())
+
+
+def part_is_right(part: Part, value: Any, expected: Any) -> bool:
+    got, wanted = numbers_of(part, value), numbers_of(part, expected)
+    if got is None or wanted is None:
+        return False
+    if part.any_values:
+        return got.shape == wanted.shape and bool(np.isfinite(got).all())
+    return close(part, got, wanted)
+
+
+def right_parts(check: Check, case: Case, value: Any) -> list[bool]:
+    values, expected = split(check, value), split(check, case.expected)
+    if values is None or expected is None:
+        return [False] * len(check.parts)
+    return [part_is_right(*triple) for triple in zip(check.parts, values, expected, strict=True)]
+
+
+def objection(case: Case, value: Any) -> Wrong | None:
+    """What the case's rule has against the value."""
+    try:
+        if case.rule:
+            case.rule(value, case)
+    except Wrong as wrong:
+        return wrong
+    return None
+
+
+def passes(check: Check, case: Case, outcome: Outcome) -> list[bool]:
+    """Whether each of the case's slots is earned."""
+    if not outcome.returned:
+        return [False] * check.slots(case)
+    if case.rule:
+        return [objection(case, outcome.value) is None]
+    with np.errstate(all="ignore"):
+        right = right_parts(check, case, outcome.value)
+    return [all(right)] if check.slots(case) == 1 else right
+
+
+def is_constant(check: Check, outcomes: list[Outcome]) -> bool:
+    """Whether a function gave the same numbers whatever its arguments were."""
+    if len(outcomes) < 2 or check.cases[0].args is None or check.parts[0].any_values:
+        return False
+    seen = set()
+    for outcome in outcomes:
+        arrays = [as_array(value) for value in split(check, outcome.value) or [None]]
+        if not outcome.returned or any(array is None for array in arrays):
+            return False
+        seen.add(tuple(np.unique(array).tobytes() for array in arrays if array is not None))
+    # Right labels are the same two numbers each time, so only a single number counts as a fill.
+    fill = all(len(numbers) == np.dtype(float).itemsize for numbers in next(iter(seen)))
+    identical = all(_same(Part(""), outcome.value, outcomes[0].value) for outcome in outcomes)
+    return len(seen) == 1 and (fill or identical)
+
+
+def shows(check: Check, mistake: KnownMistake, outcomes: list[Outcome]) -> bool:
+    """Whether the answer did, on every case, what one form of the mistake does."""
+    return any(
+        all(
+            _alike(check, case, got, known, mistake.by_shape)
+            for case, got, known in zip(check.cases, outcomes, variant, strict=True)
+        )
+        for variant in mistake.variants
+    )
+
+
+def _alike(check: Check, case: Case, got: Outcome, known: Outcome, by_shape: bool) -> bool:
+    if got.error and known.error:
+        return family(got.error).id == known.error.type
+    if not (got.returned and known.returned):
+        return False
+    values, known_values = split(check, got.value), split(check, known.value)
+    if values is None or known_values is None:
+        return _same(check.parts[0], got.value, known.value, by_shape)
+    right = right_parts(check, case, got.value)
+    return right == right_parts(check, case, known.value) and all(
+        is_right or _same(part, value, known_value, by_shape)
+        for is_right, part, value, known_value in zip(
+            right, check.parts, values, known_values, strict=True
+        )
+    )
+
+
+def _same(part: Part, one: Any, other: Any, by_shape: bool = False) -> bool:
+    first, second = numbers_of(part, one), numbers_of(part, other)
+    if first is None or second is None:
+        if isinstance(one, tuple | list) and isinstance(other, tuple | list):
+            pairs = zip(one, other, strict=False)
+            return len(one) == len(other) and all(_same(part, *pair, by_shape) for pair in pairs)
+        return one is None and other is None
+    if first.shape != second.shape or by_shape:
+        return first.shape == second.shape
+    finite = np.isfinite(second)
+    return bool((np.isfinite(first) == finite).all()) and close(part, first[finite], second[finite])

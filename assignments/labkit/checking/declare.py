@@ -1,0 +1,55 @@
+"""What a lab's author writes. Everything else about a question is derived from this."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.random import RandomState
+
+from labkit.checking.check import Case, Part
+
+Cases = Callable[[RandomState], list[Case]]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A mistake that learners make. It is named when an answer does what its `wrong` code does."""
+
+    id: str
+    explanation: str
+    wrong: Sequence[str]  # each a function body, or whole definitions
+    like: str = ""  # also named if this regex finds "<general id> <part> <error>" in each failure
+    by_shape: bool = False  # wrong values need only have the same shape
+    untouched: bool = False  # this is the code as handed out, so it reads "not attempted"
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    title: str
+    points: float
+    asks: str  # "model(X, W, b)" for a function, "a, b" for variables
+    public: Cases
+    hidden: Cases
+    hints: Sequence[str]
+    gives: Sequence[Part] = (Part("the result"),)
+    reference: Callable[..., Any] | None = None
+    needs: Sequence[str] = ()  # the earlier questions whose functions the answer may call
+    helpers: dict[str, Callable[..., Any]] = field(default_factory=dict)  # stand in along with it
+    mistakes: Sequence[Mistake] = ()
+    guessable: bool = False  # uploading again and again would reveal the answer
+
+    @property
+    def is_function(self) -> bool:
+        return "(" in self.asks
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name.strip() for name in self.asks.partition("(")[0].split(","))
+
+
+@dataclass(frozen=True)
+class Lab:
+    title: str
+    questions: Sequence[Question]
+    written: Sequence[str] = ()  # names of text answers, which go to the instructor unmarked

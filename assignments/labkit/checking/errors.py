@@ -1,0 +1,141 @@
+"""Python's and numpy's error messages, put into a beginner's words."""
+
+import re
+from typing import NamedTuple
+
+from labkit.checking.check import Error
+
+
+class Family(NamedTuple):
+    id: str
+    pattern: str
+    cause: str
+
+
+UNKNOWN = Family("", "", "")
+FAMILIES = (
+    Family(
+        "pasted-character",
+        r"SyntaxError: invalid (non-printable )?character",
+        "That character often comes along when text is pasted from a page or a slide. "
+        "Delete it and type the line again by hand.",
+    ),
+    Family(
+        "syntax-error",
+        r"^(Syntax|Indentation|Tab)Error",
+        "Python could not read that line. Check its brackets, colons and indentation.",
+    ),
+    Family(
+        "missing-import",
+        r"^(ModuleNotFound|Import)Error",
+        "The grader has numpy, matplotlib, tqdm and Python's own modules, and nothing else. "
+        "Write the answer with those.",
+    ),
+    Family(
+        "missing-file",
+        r"^(FileNotFound|Permission)Error",
+        "The grader has only the files that you hand in, and no network.",
+    ),
+    Family(
+        "undefined-name",
+        r"^(Name|UnboundLocal)Error",
+        "A name is used before it has a value. Check its spelling and its capitals, "
+        "and that the cell which defines it is still there.",
+    ),
+    Family(
+        "wrong-arguments",
+        r"^TypeError: .*(positional argument|keyword argument|multiple values for)",
+        "A function got more or fewer arguments than its def line lists. "
+        "Keep the parameters that the question gives.",
+    ),
+    Family(
+        "shapes-do-not-broadcast",
+        r"broadcast",
+        "+, - and * work element by element, so the shapes on their two sides must fit. "
+        "Print the .shape of each.",
+    ),
+    Family(
+        "shapes-do-not-multiply",
+        r"matmul: |not aligned",
+        "In a matrix product, the left side needs as many columns as the right side has rows. "
+        "Print the .shape of each.",
+    ),
+    Family(
+        "if-on-array",
+        r"truth value of an array",
+        "`if`, `and`, `or`, `min` and `max` take one number at a time. "
+        "A comparison applied to a whole array answers for every element at once.",
+    ),
+    Family(
+        "caret-for-power",
+        r"bitwise_xor|operand type\(s\) for \^",
+        "In Python, ^ is not a power. Powers are written **, and e to a power is np.exp.",
+    ),
+    Family(
+        "array-for-number",
+        r"arrays can be converted to Python scalars",
+        "A function that takes one number, such as math.exp or float, got an array. "
+        "numpy's functions take arrays, and .item() takes the one number out of an array.",
+    ),
+    Family(
+        "array-for-size",
+        r"converted to a scalar index|cannot be interpreted as an integer",
+        "A size or a count has to be a whole number, and here it is something else.",
+    ),
+    Family(
+        "size-outside-brackets",
+        r"Cannot interpret '\d+' as a data type",
+        "np.zeros and np.ones take the whole shape as one tuple, in brackets of its own.",
+    ),
+    Family(
+        "fixed-size",
+        r"cannot reshape array",
+        "The new shape does not fit this data. Take sizes from the arguments, "
+        "since the checks use other data than the lesson does.",
+    ),
+    Family(
+        "not-a-function",
+        r"object is not callable",
+        "Round brackets follow something that is not a function. Either a * is missing, "
+        "or square brackets were meant, or a variable has taken a function's name.",
+    ),
+    Family("unfinished", r"\bellipsis\b", "A ... is still waiting to be filled in."),
+    Family(
+        "none-used",
+        r"NoneType",
+        "A value here is None, which is what a function gives back when it has no return.",
+    ),
+    Family(
+        "wrong-unpacking",
+        r"unpack",
+        "The number of names left of the = differs from the number of values on its right.",
+    ),
+    Family(
+        "tuple-for-array",
+        r"'(tuple|list)'|multiply sequence",
+        "A tuple or a list is used where an array belongs. "
+        "If a function gave back several values, take them apart first.",
+    ),
+    Family(
+        "bad-index",
+        r"^(Index|Axis)Error",
+        "That position or axis does not exist. Counting starts at 0, "
+        "and the checks use other sizes than the lesson does.",
+    ),
+    Family(
+        "unknown-attribute",
+        r"^AttributeError",
+        "The name after the dot does not exist. Check its spelling.",
+    ),
+    Family("endless-recursion", r"^RecursionError", "The function keeps calling itself."),
+)
+
+
+def family(error: Error) -> Family:
+    text = str(error)
+    return next((known for known in FAMILIES if re.search(known.pattern, text)), UNKNOWN)
+
+
+def locate(error: Error) -> str:
+    """Where the error happened, as "cell 4, line 2"."""
+    return ", ".join(filter(None, [error.file, error.line and f"line {error.line}" or ""]))

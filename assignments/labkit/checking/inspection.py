@@ -1,0 +1,92 @@
+"""Looks at an answer without running it."""
+
+import difflib
+import dis
+from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from labkit.checking.check import Facts
+
+_STUB_OPERATIONS = {"RESUME", "NOP", "LOAD_CONST", "RETURN_VALUE", "RETURN_CONST"}
+_STUB_BYTES = 12
+
+
+def absence(namespace: dict[str, Any], name: str, function: bool) -> str:
+    """Why there is nothing to check under this name, or "" if there is something."""
+    if name not in namespace:
+        return "missing"
+    if is_stub(namespace[name]):
+        return "untouched"
+    return "overwritten" if function and not callable(namespace[name]) else ""
+
+
+def is_stub(answer: Any) -> bool:
+    """Whether this is `...`, or a function with only `...` or `pass` for a body."""
+    if not isinstance(answer, FunctionType):
+        return answer is ...
+    code = answer.__code__
+    return (
+        len(code.co_code) <= _STUB_BYTES
+        and all(step.opname in _STUB_OPERATIONS for step in dis.get_instructions(code))
+        and all(constant in (None, ..., answer.__doc__) for constant in code.co_consts)
+    )
+
+
+def lookalike(
+    namespace: dict[str, Any], name: str, lab_names: tuple[str, ...], function: bool
+) -> str:
+    """A name of the student's that seems meant to be `name`."""
+    candidates = {
+        key.lower(): key
+        for key, value in namespace.items()
+        if key not in lab_names
+        and isinstance(value, FunctionType) == function
+        and not isinstance(value, ModuleType)
+        and not is_stub(value)
+    }
+    close = difflib.get_close_matches(name.lower(), candidates, n=1, cutoff=0.82)
+    return candidates[close[0]] if close else ""
+
+
+def examine(
+    namespace: dict[str, Any], name: str, lab_names: tuple[str, ...], function: bool
+) -> Facts:
+    if absence(namespace, name, function):
+        return Facts(lookalike=lookalike(namespace, name, lab_names, function))
+    answer = namespace[name]
+    if not isinstance(answer, FunctionType):
+        return Facts()
+    code = answer.__code__
+    parameters = code.co_varnames[: code.co_argcount]
+    local, outer = set(), []
+    for step in _instructions(code):
+        if step.opname == "LOAD_GLOBAL":
+            outer.append(step.argval)
+        elif "LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF":
+            local.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    borrowed = (key for key in outer if _is_data(key, answer.__globals__, parameters))
+    return Facts(
+        parameters=parameters,
+        unused=tuple(parameter for parameter in parameters if parameter not in local),
+        borrowed=tuple(dict.fromkeys(borrowed)),
+    )
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)
+
+
+def _is_data(name: str, scope: dict[str, Any], parameters: tuple[str, ...]) -> bool:
+    """Whether a global is data or a size of it. A constant such as EPSILON is neither."""
+    if name not in scope:
+        return name.lower() in map(str.lower, parameters)
+    value = scope[name]
+    if isinstance(value, int):
+        return any(value in array.shape for array in scope.values() if type(array) is np.ndarray)
+    return isinstance(value, np.ndarray)

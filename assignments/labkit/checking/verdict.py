@@ -1,0 +1,146 @@
+"""From an answer's outcomes to its marks, its named mistake and one message."""
+
+import re
+
+import numpy as np
+
+from labkit.checking import compare, wording
+from labkit.checking.check import Check, Error, Facts, KnownMistake, Outcome, Verdict
+from labkit.checking.errors import family
+from labkit.checking.patterns import Diagnosis, recognise
+
+NOTHING = Diagnosis("", "")
+CONSTANT = Diagnosis(
+    "constant-answer", "It gives the same numbers for any input. Work them out from the arguments."
+)
+
+
+def assess(check: Check, outcomes: list[Outcome], facts: Facts) -> Verdict:
+    """`facts` are about the answer of `first_failure`, and are only read if there is one."""
+    passed = [compare.passes(check, *pair) for pair in zip(check.cases, outcomes, strict=True)]
+    failed = [index for index, slots in enumerate(passed) if not all(slots)]
+    if not failed:
+        return Verdict(passed)
+    shown = min(failed, key=lambda index: _priority(check, outcomes, index))
+    case, outcome = check.cases[shown], outcomes[shown]
+    with np.errstate(all="ignore"):
+        constant = compare.is_constant(check, outcomes)
+        diagnosis, known = _diagnose(check, outcomes, facts, failed, shown, constant)
+    if constant:
+        passed = [[False] * len(slots) for slots in passed]
+    if known and known.untouched:
+        return Verdict(passed, known.explanation, attempted=False)
+    if outcome.absent and not (diagnosis.id or facts.setback):
+        begun = any(other.absent != outcome.absent for other in outcomes)
+        return Verdict(passed, wording.not_attempted(case, outcome, begun), attempted=begun)
+    if known:
+        diagnosis = diagnosis._replace(id=known.id, cause=known.explanation)
+    return Verdict(passed, wording.explain(check, case, outcome, facts, diagnosis), diagnosis.id)
+
+
+def first_failure(check: Check, outcomes: list[Outcome]) -> int | None:
+    """The case that the message will be about."""
+    pairs = enumerate(zip(check.cases, outcomes, strict=True))
+    failed = [index for index, pair in pairs if not all(compare.passes(check, *pair))]
+    return min(failed, key=lambda index: _priority(check, outcomes, index), default=None)
+
+
+def _priority(check: Check, outcomes: list[Outcome], index: int) -> tuple[bool, bool, bool]:
+    """A case whose values may be shown, then an error, then a wrong type or shape."""
+    case, outcome = check.cases[index], outcomes[index]
+    return case.hidden, outcome.returned, wording.has_right_form(check, case, outcome)
+
+
+def _diagnose(
+    check: Check,
+    outcomes: list[Outcome],
+    facts: Facts,
+    failed: list[int],
+    shown: int,
+    constant: bool,
+) -> tuple[Diagnosis, KnownMistake | None]:
+    """The general diagnosis, and the declared mistake if this is one."""
+    errors = [facts.setback or outcomes[index].error for index in failed]
+    certain = _from_source(check, outcomes[shown], facts)
+    general = certain or _from_outcomes(check, outcomes, failed, shown, errors)
+    if not certain:
+        for mistake in check.mistakes:
+            if compare.shows(check, mistake, outcomes):
+                return general or NOTHING, mistake
+    if not general and outcomes[shown].returned:
+        general = CONSTANT if constant else _from_habits(check, outcomes[shown], facts)
+    general = general or NOTHING
+    part = wording.wrong_part(check, check.cases[shown], outcomes[shown])
+    signs = [f"{general.id} {check.parts[part].name} {error or ''}" for error in errors]
+    for mistake in check.mistakes:
+        if mistake.id == general.id or (
+            mistake.like and all(re.search(mistake.like, sign) for sign in signs)
+        ):
+            return general, mistake
+    return general, None
+
+
+def _from_source(check: Check, outcome: Outcome, facts: Facts) -> Diagnosis | None:
+    """Causes that the code itself shows, whatever it returned."""
+    if facts.setback:
+        known = family(facts.setback)
+        return Diagnosis(known.id, known.cause)
+    if outcome.absent == "overwritten":
+        return Diagnosis("overwritten", "Give that variable another name, and run all again.")
+    if outcome.absent and facts.lookalike:
+        return Diagnosis("misnamed", "The spelling and the capitals have to match.")
+    if outcome.absent or outcome.stopped:
+        return NOTHING
+    mine, asked = facts.parameters[: len(check.parameters)], check.parameters
+    if any(name in asked and name != asked[place] for place, name in enumerate(mine)) and (
+        set(facts.parameters) == set(asked)
+    ):
+        cause = f"Its parameters are in another order than the question's: {', '.join(asked)}."
+        return Diagnosis("argument-order", cause)
+    if set(asked) < set(facts.parameters) and mine != asked:
+        cause = f"It has more parameters than the question's, which are: {', '.join(asked)}."
+        return Diagnosis("argument-count", cause)
+    if facts.borrowed and (unused := [name for name in facts.unused if name in mine]):
+        return _borrowing(facts, f"and never uses its own argument {unused[0]}")
+    return None
+
+
+def _from_outcomes(
+    check: Check, outcomes: list[Outcome], failed: list[int], shown: int, errors: list[Error | None]
+) -> Diagnosis | None:
+    case, outcome = check.cases[shown], outcomes[shown]
+    if outcome.error:
+        known = family(outcome.error)
+        agreed = all(error and family(error) == known for error in errors)
+        return Diagnosis(known.id if agreed else "", known.cause)
+    if not all(other.returned for other in outcomes):
+        return None
+    if case.rule and outcome.value is not None:
+        objections = [compare.objection(check.cases[i], outcomes[i].value) for i in failed]
+        named = {wrong.mistake if wrong else "" for wrong in objections}
+        return Diagnosis(named.pop(), "") if len(named) == 1 and "" not in named else None
+    if case.args is None:
+        return None
+    part = wording.wrong_part(check, case, outcome)
+    return recognise(check, [other.value for other in outcomes], shown, part)
+
+
+def _from_habits(check: Check, outcome: Outcome, facts: Facts) -> Diagnosis | None:
+    """Likely causes of wrong values that follow no pattern."""
+    if outcome.skipped_given and not check.cases[0].rule:
+        given = next(iter(check.cases[0].given), "")
+        cause = f"It never calls {given}, through which the check fixes the starting point."
+        return Diagnosis("own-start", cause)
+    if unused := [
+        name for name in facts.unused if name in facts.parameters[: len(check.parameters)]
+    ]:
+        return Diagnosis("argument-ignored", f"It never uses its argument {unused[0]}.")
+    return _borrowing(facts, "where it should work from its arguments") if facts.borrowed else None
+
+
+def _borrowing(facts: Facts, rest: str) -> Diagnosis:
+    return Diagnosis(
+        "global-name",
+        f"It reads {facts.borrowed[0]} from outside the function, a global variable, {rest}. "
+        "The checks pass in other data than the notebook holds.",
+    )

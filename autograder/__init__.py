@@ -1,0 +1,1 @@
+"""The grading engine and the command line. It loads a lab as data."""

@@ -1,0 +1,49 @@
+"""Lets stock `otter run` grade with our judge, so that student code never runs in its kernel."""
+
+import json
+import os
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from otter.plugins import AbstractOtterPlugin
+
+from autograder.worker.confinement import Guard, obstacle
+
+UNCONFINED = "NEURONLAB_UNCONFINED"
+
+
+class JudgePlugin(AbstractOtterPlugin):
+    def before_grading(self, config: Any) -> None:
+        guard = Guard.OPTIONAL if os.environ.get(UNCONFINED) == "1" else Guard.STRICT
+        if guard is Guard.STRICT and (problem := obstacle(guard)):
+            raise SystemExit(f"Student code cannot be confined: {problem}. See {UNCONFINED}=1.")
+        notebook = Path(self.submission_path)
+        root = notebook.parent.parent
+        # Run from the zip's own folder, so that its engine, lab and settings are the ones used.
+        judge = [sys.executable, "-m", "autograder.gradescope", str(root), guard.value]
+        subprocess.run(judge, cwd=root / "source", check=True)
+        self._results = json.loads((root / "results" / "results.json").read_bytes())
+        # Otter would unpickle a submitted log, and its kernel would import submitted modules.
+        (root / "judged").mkdir()
+        for path in list(notebook.parent.iterdir()):
+            if path.name != "tests":
+                path.rename(root / "judged" / path.name)
+        nbformat.write(nbformat.v4.new_notebook(), notebook)
+
+    def before_execution(self, submission: Any) -> Any:
+        return nbformat.v4.new_notebook()
+
+    def after_grading(self, results: Any) -> None:
+        for test in self._results["tests"]:
+            if "score" in test:
+                results.update_score(test["name"].split()[0], test["score"])
+        # Otter's own version has no extra_data, and quotes the hidden tests.
+        results.to_gradescope_dict = partial(_ours, self._results)
+
+
+def _ours(results: dict[str, Any], config: Any) -> dict[str, Any]:
+    return results

@@ -1,0 +1,124 @@
+"""Grades submissions on several cores. Each process is a judge with a fork server of its own."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from multiprocessing.util import Finalize
+
+import psutil
+
+from autograder.files import MB, File
+from autograder.judge import Judge
+from autograder.labs import PreparedLab, prepare
+from autograder.problems import Problem, Unreadable
+from autograder.result import GRADER_ERROR, UNREADABLE, Result, without_marks
+from autograder.sandbox import Sandbox
+from autograder.settings import Settings
+from autograder.submission import Submission, read_submission
+from autograder.worker.confinement import Guard
+
+# Enough for the largest notebook that is accepted. It also bounds what a callback can allocate.
+_JUDGE_MEMORY = 640 * MB
+
+
+@dataclass(frozen=True)
+class Task:
+    work: Sequence[File] | Submission
+    report: Callable[[Result], None] | None = None  # runs in the judge's process
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def grade_all(
+    lab: str, settings: Settings, guard: Guard, tasks: Sequence[Task], jobs: int | None = None
+) -> Iterator[tuple[int, Result]]:
+    """Each task's index and result, as they finish."""
+    count = max(1, min(jobs or available_cores(), len(tasks)))
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(count, initializer=_start, initargs=(lab, settings, guard)) as pool:
+        try:
+            futures = {pool.submit(_grade, task): index for index, task in enumerate(tasks)}
+            for future in as_completed(futures):
+                yield futures.pop(future), future.result()
+        except BaseException as error:
+            for judge in set(multiprocessing.active_children()) - others:
+                judge.terminate()
+            if isinstance(error, BrokenProcessPool):
+                raise Problem("A grading process was killed. Try fewer --jobs.") from None
+            raise
+
+
+class _Bench:
+    """One judge process."""
+
+    current: "_Bench"
+
+    def __init__(self, lab: str, settings: Settings, guard: Guard) -> None:
+        self._name, self._settings, self._guard = lab, settings, guard
+        self._sandbox = Sandbox(guard, settings.limits)  # first, so that it loads while we do
+        self._lab: PreparedLab | None = None
+        self._judge: Judge | None = None
+        Finalize(None, lambda: self._sandbox.close(), exitpriority=0)
+
+    def grade(self, work: Sequence[File] | Submission) -> Result:
+        lab = self._lab = self._lab or prepare(self._name, self._settings)
+        judge = self._judge = self._judge or Judge(lab, self._sandbox)
+        try:
+            if not isinstance(work, Submission):
+                work = read_submission(work, lab.name, lab.names)
+            return judge.grade(work)
+        except Unreadable as refusal:
+            return without_marks(lab.checks, UNREADABLE, str(refusal))
+        except Exception as error:
+            traceback.print_exc()
+            self._sandbox.close()
+            self._sandbox, self._judge = Sandbox(self._guard, self._settings.limits), None
+            fault = str(error) if isinstance(error, Problem) else f"({type(error).__name__})"
+            cause = (
+                f"The grader itself failed, so this is not a mark. Tell your instructor. {fault}"
+            )
+            return without_marks(lab.checks, GRADER_ERROR, cause)
+
+
+def _start(lab: str, settings: Settings, guard: Guard) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C does
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    _Bench.current = _Bench(lab, settings, guard)
+    # The thread inherits the mask, so SIGTERM reaches only the main thread, between two writes.
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTERM})
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _grade(task: Task) -> Result:
+    _limit_memory()
+    result = _Bench.current.grade(task.work)
+    if task.report:
+        task.report(result)
+    return result
+
+
+def _limit_memory() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+        if soft == resource.RLIM_INFINITY:
+            limit = psutil.Process().memory_info().vms + _JUDGE_MEMORY
+            resource.setrlimit(resource.RLIMIT_AS, (limit, hard))

@@ -1,0 +1,19 @@
+"""The errors that users see as one message, without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class Problem(Exception):
+    """Something that the instructor has to put right."""
+
+
+class Unreadable(Problem):
+    """A submission that cannot be graded. The message gives the cause and what to do."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> Problem:
+    choices = list(known)
+    close = difflib.get_close_matches(name.lower(), choices, n=1)
+    advice = f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."
+    return Problem(f"Unknown {what} {name!r}. {advice}")

@@ -1,0 +1,129 @@
+"""The one record of a graded submission, from which every output is made."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.settings import Settings, Visibility
+from labkit.checking.check import Check, Verdict
+
+MAX_MESSAGE = 2500
+GRADED, UNREADABLE, GRADER_ERROR = "graded", "unreadable", "grader error"
+
+
+@dataclass(frozen=True)
+class Mark:
+    id: str
+    title: str
+    score: float
+    max_score: float
+    right: bool
+    attempted: bool
+    message: str
+    visibility: Visibility
+    mistake: str = ""
+    public_message: str = ""
+    public_mistake: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    marks: list[Mark]
+    file: str = ""
+    notes: list[str] = field(default_factory=list)
+    written: dict[str, str] = field(default_factory=dict)
+    concerns: list[str] = field(default_factory=list)  # why a person should look at it
+    status: str = GRADED
+    cause: str = ""
+
+    @property
+    def score(self) -> float:
+        return round(sum(mark.score for mark in self.marks), 2)
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(mark.max_score for mark in self.marks), 2)
+
+
+def mark(
+    check: Check, settings: Settings, verdict: Verdict, in_public: Verdict, replaced: list[str]
+) -> Mark:
+    pairs = zip(check.shares(), verdict.passed, strict=True)
+    earned = round(check.points * sum(share * sum(slots) / len(slots) for share, slots in pairs), 2)
+    message = verdict.message[:MAX_MESSAGE] or "Right on every public and hidden case."
+    if replaced and verdict.attempted:
+        message += (
+            f"\nJudged with a right {', '.join(replaced)} in place of yours, "
+            "so that nothing there counts against you here."
+        )
+    passed = "Has the right form." if check.guessable else "Passed."
+    return Mark(
+        check.id,
+        check.title,
+        check.points if verdict.right else earned,
+        check.points,
+        verdict.right,
+        verdict.attempted,
+        message,
+        _visibility(check, settings),
+        verdict.mistake,
+        in_public.message[:MAX_MESSAGE] or passed,
+        in_public.mistake,
+    )
+
+
+def without_marks(checks: list[Check], status: str, cause: str) -> Result:
+    marks = [
+        Mark(c.id, c.title, 0, c.points, False, False, "Not graded.", "visible") for c in checks
+    ]
+    return Result(marks, concerns=[cause], status=status, cause=cause)
+
+
+def _visibility(check: Check, settings: Settings) -> Visibility:
+    """A guessable answer is never shown sooner than the others."""
+    order = ("visible", "after_due_date", "after_published", "hidden")
+    if check.guessable:
+        return max(settings.hidden_results, settings.guessable_results, key=order.index)
+    return settings.hidden_results
+
+
+def summary(result: Result) -> str:
+    """What concerns the whole submission."""
+    if result.cause:
+        return result.cause
+    return "\n".join([f"Graded {result.file}.", *result.notes])
+
+
+def to_gradescope(result: Result) -> str:
+    tests: list[dict[str, Any]] = [
+        {
+            "name": f"{mark.id} - {mark.title}",
+            "score": mark.score,
+            "max_score": mark.max_score,
+            "status": "passed" if mark.right else "failed",
+            "output": mark.message,
+            "visibility": mark.visibility,
+            "extra_data": {"mistake": mark.mistake} if mark.mistake else {},
+        }
+        for mark in result.marks
+    ]
+    if withheld := [mark for mark in result.marks if mark.visibility != "visible"]:
+        lines = [f"{mark.id}: {mark.public_message}" for mark in withheld]
+        heading = "Your instructor releases the marks for these. Their public checks say:"
+        tests.append({"name": "Public checks", "output": "\n\n".join([heading, *lines])})
+    tests += [
+        {"name": f"{name} - for your instructor to read", "output": text or "Not attempted."}
+        for name, text in result.written.items()
+    ]
+    document = {
+        "score": result.score,
+        "output": summary(result),
+        # Gradescope would otherwise render the student's text as HTML.
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": {"status": result.status},
+        "tests": tests,
+    }
+    return json.dumps(document, indent=2, allow_nan=False) + "\n"

@@ -1,0 +1,79 @@
+"""The judge's handle on a fork server."""
+
+import math
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import labkit
+from autograder.problems import Problem
+from autograder.settings import Limits
+from autograder.worker import protocol
+from autograder.worker.confinement import Guard
+
+_START = (
+    "import sys; del sys.path[0]; import autograder.worker.forkserver as f; f.main(*sys.argv[1:])"
+)
+# What Python and numpy may need to start. The fork server drops these too, before any fork.
+_INHERITED = ("HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+
+
+class Ending(NamedTuple):
+    code: int
+    cpu_seconds: float
+    cell: int
+    statement: int
+    line: int
+
+
+class Sandbox:
+    """The fork server tidies up and exits when this process does, however that happens."""
+
+    def __init__(self, guard: Guard, limits: Limits) -> None:
+        self.scratch = Path(tempfile.mkdtemp(prefix="neuronlab-")).resolve()
+        self._control, theirs = socket.socketpair()
+        homes = dict.fromkeys([str(Path(__file__).parents[1]), str(labkit.HOME)])
+        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
+            "PATH": os.defpath,
+            "PYTHONPATH": os.pathsep.join(homes),
+            "PYTHONHASHSEED": "0",
+            "PYTHONUTF8": "1",
+            "MPLBACKEND": "agg",
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        cpu_seconds = math.ceil(limits.submission_seconds)
+        options = [guard.value, limits.memory_mb, cpu_seconds, limits.statement_seconds]
+        with theirs:
+            self._server = subprocess.Popen(
+                [sys.executable, "-c", _START, *map(str, options)],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                cwd=self.scratch,
+                env=environment,
+                start_new_session=True,  # Ctrl-C must not reach it before it has tidied up
+            )
+
+    def next_worker(self) -> tuple[int, socket.socket]:
+        """The process id of a fresh worker, and the channel to it."""
+        data, descriptors, _, _ = socket.recv_fds(self._control, protocol.HEADER.size, 1)
+        if not descriptors:
+            raise Problem("The process that runs student code has stopped. Its error is above.")
+        return protocol.HEADER.unpack(data)[0], socket.socket(fileno=descriptors[0])
+
+    def end_worker(self) -> Ending:
+        self._control.sendall(b".")
+        return Ending(*protocol.ENDING.unpack(self._control.recv(protocol.ENDING.size)))
+
+    def scratch_bytes(self) -> int:
+        if not os.listdir(self.scratch):
+            return 0
+        usage = subprocess.run(["du", "-sk", self.scratch], capture_output=True).stdout
+        return int(usage.split()[0]) * 1024
+
+    def close(self) -> None:
+        self._control.close()
+        self._server.wait()

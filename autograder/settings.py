@@ -1,0 +1,66 @@
+"""The optional neuronlab.toml."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from autograder.files import to_text
+from autograder.problems import Problem, unknown
+
+FILE_NAME = "neuronlab.toml"
+
+Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
+Seconds = Annotated[float, Meta(ge=0.1, le=600)]
+Points = Annotated[float, Meta(ge=0, le=1000)]
+
+
+class Limits(Struct, frozen=True):
+    statement_seconds: Seconds = 5
+    question_seconds: Seconds = 5
+    submission_seconds: Annotated[float, Meta(ge=5, le=1200)] = 110
+    memory_mb: Annotated[int, Meta(ge=64, le=16384)] = 256
+
+
+class Settings(Struct, frozen=True):
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    hidden_results: Visibility = "visible"
+    guessable_results: Visibility = "after_published"
+    limits: Limits = Limits()
+    points: dict[str, dict[str, float]] = {}  # by lab, then by question
+
+
+def read_settings(folder: Path) -> Settings:
+    path = folder / FILE_NAME
+    if not path.exists():
+        return Settings()
+    try:
+        data = msgspec.toml.decode(to_text(path.read_bytes()))
+        _check_keys(data, Settings, "")
+        _check_keys(data.get("limits"), Limits, "limits.")
+        _check_points(data.get("points"))
+        return msgspec.convert(data, Settings)
+    except (msgspec.DecodeError, Problem, OSError) as error:
+        message = str(error).replace("`$.", "`")
+        if "Invalid enum value" in message:
+            message += ". Choose from: visible, after_due_date, after_published, hidden."
+        raise Problem(f"{FILE_NAME}: {message}") from None
+
+
+def _check_keys(table: Any, kind: type[Struct], prefix: str) -> None:
+    for key in table if isinstance(table, dict) else ():
+        if key not in kind.__struct_fields__:
+            raise unknown("key", prefix + key, (prefix + name for name in kind.__struct_fields__))
+
+
+def _check_points(points: Any) -> None:
+    """msgspec does not name the keys of a dictionary in its errors."""
+    for lab, table in points.items() if isinstance(points, dict) else ():
+        if not isinstance(table, dict):
+            raise Problem(f"points.{lab} needs its lab. Put it under a heading [points.<lab>].")
+        for question, value in table.items():
+            try:
+                msgspec.convert(value, Points)
+            except msgspec.ValidationError:
+                raise Problem(f"points.{lab}.{question} must be a number from 0 to 1000.") from None

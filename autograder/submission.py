@@ -1,0 +1,161 @@
+"""Picks, among the files that one student handed in, the one to grade and its companions."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from autograder.files import FOLDER, MB, File, in_zip
+from autograder.notebooks import is_answered, is_notebook, is_script, read_cells
+from autograder.problems import Unreadable
+from autograder.worker.protocol import Cell
+
+MAX_FILES = 2000
+MAX_TOTAL_BYTES = 200 * MB
+MAX_ZIP_DEPTH = 3
+MAX_COMPANION_BYTES = 16 * MB
+
+_OUR_FOLDERS = {"labkit", "checks", "tests"}
+_DATA_SUFFIXES = {".py", ".csv", ".tsv", ".txt", ".json", ".npy", ".npz", ".dat"}
+_OPENS_LAB = re.compile(r"^[^#\n]*\bopen_lab\([\"'](\w+)[\"']\)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Submission:
+    name: str
+    cells: list[Cell]
+    companions: dict[PurePosixPath, bytes] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    concerns: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    file: File
+    cells: list[Cell]
+    code: str
+    answered: int
+
+
+def read_submission(handed_in: Sequence[File], lab: str, names: tuple[str, ...]) -> Submission:
+    files = _within_limits(handed_in)
+    candidates, refusals = _candidates(files, lab, names)
+    best = max(candidates, key=lambda candidate: _rank(candidate, candidates, lab), default=None)
+    # An untouched copy does not make up for a worked one that is damaged.
+    if refusals and not (best and best.answered):
+        raise refusals[0]
+    if not best:
+        found = ", ".join(file.name.name for file in files[:5])
+        raise Unreadable(
+            (f"No notebook was handed in, only {found}." if files else "Nothing was handed in.")
+            + f" Hand in the notebook itself, {lab}.ipynb."
+        )
+    companions = dict(_companions(best.file, files))
+    if not any(name in best.code for name in names) and not any(map(is_script, files)):
+        raise Unreadable(
+            f"{best.file.name} holds none of the answers of the {lab} lab, such as {names[0]}. "
+            f"Is it another lab's notebook? Hand in {lab}.ipynb."
+        )
+    rivals = [
+        f"{other.file.name} also holds answers, and was not graded."
+        for other in candidates
+        if other.answered and other.code != best.code and not _is_helper(other, candidates)
+    ]
+    doubts = [*rivals, *(f"Passed over: {refusal}" for refusal in refusals)][:5]
+    return Submission(str(best.file.name), best.cells, companions, doubts, doubts)
+
+
+def _within_limits(handed_in: Sequence[File]) -> list[File]:
+    files, total = [], 0
+    for count, file in enumerate(_unzipped(handed_in, 0), 1):
+        total += file.size
+        if count > MAX_FILES or total > MAX_TOTAL_BYTES:
+            raise Unreadable(
+                f"This unpacks to more than {MAX_FILES:,} files or {MAX_TOTAL_BYTES // MB} MB. "
+                "Hand in the notebook alone."
+            )
+        if not (file.is_zip or file.name.name == FOLDER or _OUR_FOLDERS & {*file.name.parts[:-1]}):
+            files.append(file)
+    return files
+
+
+def _unzipped(files: Sequence[File], depth: int) -> Iterator[File]:
+    for file in files:
+        if file.unsafe:
+            raise Unreadable(
+                f"{file.name} is a link, or leads outside the submission. Hand in the notebook alone."
+            )
+        yield file
+        if file.is_zip:
+            if depth == MAX_ZIP_DEPTH:
+                raise Unreadable(
+                    f"Zips are nested more than {MAX_ZIP_DEPTH} deep. Hand in the notebook alone."
+                )
+            members = [member.named(f"{file.name}/{member.name}") for member in in_zip(file)]
+            yield from _unzipped(members, depth + 1)
+
+
+def _candidates(
+    files: list[File], lab: str, names: tuple[str, ...]
+) -> tuple[list[_Candidate], list[Unreadable]]:
+    readable = [file for file in files if is_notebook(file) or is_script(file)]
+    # Some browsers save a notebook as .json or .txt, or with no extension.
+    renamed = [file for file in files if file.name.suffix.lower() in ("", ".json", ".txt")]
+    candidates, refusals = [], []
+    for file in readable or renamed:
+        try:
+            cells = read_cells(file)
+            code = "\n".join(cell.source for cell in cells)
+            _refuse_other_lab(file, code, lab)
+        except Unreadable as refusal:
+            # A broken helper is no reason to refuse the notebook beside it.
+            if not (is_script(file) and any(map(is_notebook, files))):
+                refusals.append(refusal)
+            continue
+        several = len(files) > 1
+        answered = sum(is_answered(code, name) for name in names) if several else 0
+        candidates.append(_Candidate(file, cells, code, answered))
+    return candidates, refusals
+
+
+def _refuse_other_lab(file: File, code: str, lab: str) -> None:
+    """Later labs hand out the answers of earlier ones, so the names alone prove nothing."""
+    opened = _OPENS_LAB.findall(code)
+    if opened and lab not in opened:
+        raise Unreadable(
+            f"{file.name} is the notebook of the {opened[0]} lab, and this is the {lab} lab. "
+            f"Hand in {lab}.ipynb."
+        )
+
+
+def _rank(candidate: _Candidate, candidates: list[_Candidate], lab: str) -> tuple[int, ...]:
+    """Most answers first, counting those of the helpers that it imports."""
+    helpers = [other for other in candidates if _imports(candidate, other)]
+    return (
+        not _is_helper(candidate, candidates),
+        candidate.answered + sum(helper.answered for helper in helpers),
+        is_notebook(candidate.file),
+        candidate.file.name.stem.lower() == lab,
+        -len(candidate.file.name.parts),
+    )
+
+
+def _is_helper(candidate: _Candidate, candidates: list[_Candidate]) -> bool:
+    return any(_imports(other, candidate) for other in candidates)
+
+
+def _imports(user: _Candidate, helper: _Candidate) -> bool:
+    if user is helper or not is_script(helper.file):
+        return False
+    module = re.escape(helper.file.name.stem)
+    return bool(re.search(rf"^\s*(from|import|%run)\s.*\b{module}\b", user.code, re.MULTILINE))
+
+
+def _companions(main: File, files: list[File]) -> Iterator[tuple[PurePosixPath, bytes]]:
+    """The student's own modules and data, from beside the graded file."""
+    room = MAX_COMPANION_BYTES
+    for file in sorted(files, key=lambda file: (not is_script(file), file.size)):
+        wanted = file is not main and file.name.suffix.lower() in _DATA_SUFFIXES
+        if wanted and file.size <= room and file.name.is_relative_to(main.name.parent):
+            room -= file.size
+            yield file.name.relative_to(main.name.parent), file.read()

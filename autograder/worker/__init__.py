@@ -1,0 +1,1 @@
+"""The side that runs student code. Nothing here may import a lab or the reference."""

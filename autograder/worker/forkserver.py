@@ -1,0 +1,94 @@
+"""A clean process with numpy and matplotlib loaded, which forks one worker after another.
+
+It never holds the reference or a submission: a worker reads its own from the judge.
+"""
+
+import gc
+import mmap
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+import psutil
+
+from autograder.worker import protocol, surroundings
+from autograder.worker.confinement import Confinement, Guard
+from autograder.worker.serving import Server
+from labkit.checking.calling import CappedOutput
+
+
+class ForkServer:
+    def __init__(self, guard: Guard, memory_mb: int, cpu_seconds: int, longest_sleep: float):
+        self._control = socket.socket(fileno=os.dup(0))
+        self._find = shutil.which("find") or "find"
+        self._scratch = Path.cwd()
+        self._cpu_seconds = cpu_seconds
+        self._position = mmap.mmap(-1, protocol.POSITION.size)
+        packages = surroundings.prepare(self._scratch, longest_sleep)
+        self._confinement = Confinement(guard, self._scratch, packages, memory_mb)
+        self._address_space = psutil.Process().memory_info().vms
+        os.environ.clear()
+        tempfile.tempdir = str(self._scratch)
+        gc.collect()
+        gc.freeze()  # or each worker's collector would touch, and so copy, every page
+
+    def run(self) -> None:
+        """Each byte from the judge ends a worker and starts the next. So does the judge's end."""
+        wanted = True
+        while wanted:
+            protocol.POSITION.pack_into(self._position, 0, -1, 0, 0)
+            ours, theirs = socket.socketpair()
+            if not (pid := os.fork()):
+                self._work(theirs.detach())
+            wanted = False
+            with suppress(OSError), ours, theirs:
+                socket.send_fds(self._control, [protocol.HEADER.pack(pid)], [ours.fileno()])
+                theirs.close()
+                wanted = bool(self._control.recv(1))
+            ending = self._end(pid)
+            with suppress(OSError):
+                self._control.sendall(ending)
+        self._scratch.rmdir()
+
+    def _end(self, pid: int) -> bytes:
+        os.kill(pid, signal.SIGKILL)
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)  # an unconfined worker may have children
+        _, status, usage = os.wait4(pid, 0)
+        if os.listdir(self._scratch):
+            # Unlike shutil.rmtree, find copes with any depth.
+            subprocess.run([self._find, self._scratch, "-mindepth", "1", "-delete"], check=True)
+        code, seconds = os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime
+        return protocol.ENDING.pack(code, seconds, *protocol.POSITION.unpack(self._position))
+
+    def _work(self, descriptor: int) -> NoReturn:
+        try:
+            os.setpgid(0, 0)
+            channel = protocol.WorkerEnd(descriptor)
+            nowhere = os.open(os.devnull, os.O_RDWR)
+            for standard in (0, 1, 2):
+                os.dup2(nowhere, standard)
+            sys.stdout = sys.stderr = CappedOutput()
+            try:
+                self._confinement.apply(descriptor, self._address_space, self._cpu_seconds)
+            except OSError as error:
+                channel.send(protocol.Ready(str(error)))
+            else:
+                channel.send(protocol.Ready())
+                Server(channel, self._position).serve()
+        except MemoryError:
+            os._exit(protocol.OUT_OF_MEMORY)
+        finally:
+            os._exit(1)
+
+
+def main(guard: str, memory_mb: str, cpu_seconds: str, longest_sleep: str) -> None:
+    del sys.argv[1:]
+    ForkServer(Guard(guard), int(memory_mb), int(cpu_seconds), float(longest_sleep)).run()

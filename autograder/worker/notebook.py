@@ -1,0 +1,113 @@
+"""Runs a submission statement by statement, and remembers what went wrong where."""
+
+import ast
+import linecache
+import mmap
+import os
+import re
+import signal
+import sys
+import time
+from types import ModuleType
+
+from autograder.worker import statements, surroundings
+from autograder.worker.protocol import OUT_OF_MEMORY, POSITION, RunNotebook
+from labkit.checking.calling import record_error
+from labkit.checking.check import Error
+from labkit.checking.inspection import is_stub
+
+PARSING = -1
+MAX_SETBACKS = 200
+
+_SHORTEST_SECONDS = 0.05
+_IMPORT_SECONDS = 1.0
+_DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_BINDING = r"^\s*((def|class)\s+{0}\b|[\w, ]*\b{0}\b[\w, ]*=(?!=)|(from|import)\s.*\b{0}\b)"
+
+
+def set_timer(seconds: float) -> None:
+    """The kernel ends this process after so much CPU time, even inside numpy. 0 cancels."""
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
+class Notebook:
+    def __init__(self, position: mmap.mmap) -> None:
+        module = sys.modules["__main__"] = ModuleType("__main__")
+        self.namespace = vars(module)
+        shell = statements.Shell(self.namespace)
+        self.namespace["get_ipython"] = lambda: shell
+        self.setbacks: list[tuple[Error, str]] = []
+        self.assigned_in: dict[str, str] = {}
+        self._position = position
+
+    def run(self, request: RunNotebook) -> None:
+        surroundings.reseed()
+        for number, cell in enumerate(request.cells):
+            if (number, PARSING) not in request.skip:
+                self._run_cell(request, number, cell.label, cell.source)
+                surroundings.close_figures()
+        set_timer(0)
+
+    def blame(self, name: str) -> Error | None:
+        """The last failed statement that would have defined this name."""
+        binding = re.compile(_BINDING.format(re.escape(name)), re.MULTILINE)
+        return next(
+            (error for error, code in reversed(self.setbacks) if binding.search(code)), None
+        )
+
+    def _run_cell(self, request: RunNotebook, number: int, label: str, source: str) -> None:
+        lines = source.split("\n")
+        linecache.cache[label] = (len(source), None, lines, label)
+        POSITION.pack_into(self._position, 0, number, PARSING, 0)
+        set_timer(max(_allowance(request), _IMPORT_SECONDS))
+        try:
+            body, broken = statements.parse(source, label)
+        except (RecursionError, MemoryError, ValueError) as error:  # nested too deep, or binary
+            body, broken = [], [(SyntaxError(str(error), (label, 1, 0, "")), source)]
+        for syntax_error, block in broken:
+            self._note(syntax_error, block)
+        before = {name: self.namespace.get(name, ...) for name in request.names}
+        for index, statement in enumerate(body):
+            if (number, index) not in request.skip:
+                POSITION.pack_into(self._position, 0, number, index, statement.lineno)
+                self._run_statement(request, statement, label, lines)
+        for name, answer in before.items():
+            if broken and not is_stub(answer):
+                # Jupyter runs none of this cell. What we saved of it may add, but not replace.
+                self.namespace[name] = answer
+            elif self.namespace.get(name, ...) is not answer:
+                self.assigned_in[name] = label
+
+    def _run_statement(
+        self, request: RunNotebook, statement: ast.stmt, label: str, lines: list[str]
+    ) -> None:
+        seconds = _allowance(request)
+        if not seconds and not _is_essential(statement, request.names):
+            return
+        importing = isinstance(statement, ast.Import | ast.ImportFrom)
+        set_timer(max(seconds, _IMPORT_SECONDS if importing else _SHORTEST_SECONDS))
+        try:
+            exec(compile(ast.Module([statement], []), label, "exec"), self.namespace)
+        except MemoryError:
+            os._exit(OUT_OF_MEMORY)
+        except BaseException as error:
+            self._note(error, "\n".join(lines[statement.lineno - 1 : statement.end_lineno]))
+
+    def _note(self, raised: BaseException, code: str) -> None:
+        if len(self.setbacks) < MAX_SETBACKS:
+            self.setbacks.append((record_error(raised, self.namespace), code))
+
+
+def _allowance(request: RunNotebook) -> float:
+    """An eighth of the time that is left, so that however many statements hang, some remains."""
+    return max(0, min(request.statement_seconds, (request.total_seconds - time.process_time()) / 8))
+
+
+def _is_essential(statement: ast.stmt, names: tuple[str, ...]) -> bool:
+    """What still runs once the time is spent: definitions, constants and answers."""
+    if not isinstance(statement, ast.Assign | ast.AnnAssign):
+        return isinstance(statement, _DEFINITIONS)
+    nodes = list(ast.walk(statement))
+    stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    calls = (ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call))
+    return bool(stored.intersection(names)) or all(call.startswith("np.") for call in calls)
