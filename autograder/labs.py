@@ -37,7 +37,7 @@ class PreparedLab:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.checks[0].lab_names
+        return self.declared.names
 
     @property
     def master(self) -> Path:
@@ -71,8 +71,6 @@ def check_points(settings: Settings) -> None:
 
 def prepare(name: str, settings: Settings) -> PreparedLab:
     lab = declaration(name)
-    check_points(settings)
-    names = (*(name for question in lab.questions for name in question.names), *lab.written)
     checks: dict[str, Check] = {}
     for number, question in enumerate(lab.questions, 1):
         check = Check(
@@ -88,7 +86,7 @@ def prepare(name: str, settings: Settings) -> PreparedLab:
             needs=_all_needs(question, checks),
             hints=tuple(question.hints),
             guessable=question.guessable,
-            lab_names=names,
+            lab_names=lab.names,
         )
         known = [_observe(lab, question, check, mistake) for mistake in question.mistakes]
         checks[question.id] = replace(check, mistakes=known)

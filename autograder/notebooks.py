@@ -40,8 +40,8 @@ def read_cells(file: File) -> list[Cell]:
         cells = _notebook_cells(file, text)
     if len(cells) > MAX_CELLS or sum(len(cell.source) for cell in cells) > MAX_CODE_CHARACTERS:
         raise Unreadable(
-            f"{file.name} holds more than {MAX_CELLS:,} cells or {MAX_CODE_CHARACTERS:,} characters "
-            "of code. Delete what your answers do not need, and hand it in again."
+            f"{file.name} holds more than {MAX_CELLS:,} cells or {MAX_CODE_CHARACTERS:,} "
+            "characters of code. Delete what your answers do not need, and hand it in again."
         )
     return cells
 

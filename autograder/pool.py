@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ def available_cores() -> int:
 
 def grade_all(
     lab: str, settings: Settings, guard: Guard, tasks: Sequence[Task], jobs: int | None = None
-) -> Iterator[tuple[int, Result]]:
+) -> Generator[tuple[int, Result], None, None]:
     """Each task's index and result, as they finish."""
     count = max(1, min(jobs or available_cores(), len(tasks)))
     others = set(multiprocessing.active_children())

@@ -83,7 +83,7 @@ def _unzipped(files: Sequence[File], depth: int) -> Iterator[File]:
     for file in files:
         if file.unsafe:
             raise Unreadable(
-                f"{file.name} is a link, or leads outside the submission. Hand in the notebook alone."
+                f"{file.name} is a link, or leads outside. Hand in the notebook alone."
             )
         yield file
         if file.is_zip:

@@ -53,7 +53,7 @@ class Grader(otter.Notebook):
         self._checks: dict[str, Check] = {c.id: c for c in sorted(checks, key=lambda c: c.number)}
         self._hints_shown: Counter[str] = Counter()
 
-    def check(self, question: str, global_env: Namespace | None = None) -> Message:
+    def check(self, question: str, global_env: Namespace | None = None) -> Message:  # type: ignore[override]
         """Runs a question's public checks on your answer."""
         if question not in self._checks:
             return self._unknown(question)
@@ -106,7 +106,7 @@ class Grader(otter.Notebook):
         if question not in problems:
             with _without_figures():
                 results = super().check(question, namespace).test_case_results
-            failures = (result.message for result in results if not result.passed)
+            failures = (str(result.message) for result in results if not result.passed)
             text = next(failures, "")
             problems[question] = text.partition("\nAssertionError: ")[2] or text
         return problems[question]
@@ -128,8 +128,8 @@ def _after_passing(check: Check, namespace: Namespace) -> str:
     if check.guessable:
         return "Your answer has the right form. This public check cannot tell you if it is right."
     facts = examine(namespace, check.names[0], check.lab_names, bool(check.parameters))
-    unused = [name for name in facts.unused if name in facts.parameters[: len(check.parameters)]]
-    warning = f" Take care: your function never uses its argument {unused[0]}." if unused else ""
+    unused = facts.ignored(check)
+    warning = f" Take care: your function never uses its argument {unused}." if unused else ""
     return f"The public check passed. The grader also runs hidden cases.{warning}"
 
 

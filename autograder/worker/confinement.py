@@ -116,7 +116,7 @@ def _file_rules(scratch: Path, packages: list[Path]) -> Any:
     from landlock import FSAccess, Ruleset
 
     rules = Ruleset()
-    libraries = [*_SYSTEM, sysconfig.get_path("stdlib"), Path(sys.base_prefix, "lib")]
+    libraries = [*_SYSTEM, sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib"]
     for path in [*_without_secrets(map(Path, libraries), _secrets()), *packages]:
         listing = FSAccess.READ_DIR if path.is_dir() else FSAccess(0)
         rules.allow(path, rules=FSAccess.READ_FILE | listing)
@@ -130,7 +130,7 @@ def _file_rules(scratch: Path, packages: list[Path]) -> Any:
 def _secrets() -> list[Path]:
     """Wherever neuronlab may be installed. Some of these lie inside the standard library."""
     prefixes = [sys.prefix, sys.base_prefix, "/usr"]
-    places = [*site.getsitepackages(prefixes), Path(__file__).parents[2], "/usr/lib/python3"]
+    places = [*site.getsitepackages(prefixes), str(Path(__file__).parents[2]), "/usr/lib/python3"]
     return [Path(place).resolve() for place in places]
 
 

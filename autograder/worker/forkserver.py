@@ -31,8 +31,8 @@ class ForkServer:
         self._scratch = Path.cwd()
         self._cpu_seconds = cpu_seconds
         self._position = mmap.mmap(-1, protocol.POSITION.size)
-        packages = surroundings.prepare(self._scratch, longest_sleep)
-        self._confinement = Confinement(guard, self._scratch, packages, memory_mb)
+        self._confinement = Confinement(guard, self._scratch, surroundings.libraries(), memory_mb)
+        surroundings.prepare(self._scratch, longest_sleep)
         self._address_space = psutil.Process().memory_info().vms
         os.environ.clear()
         tempfile.tempdir = str(self._scratch)

@@ -49,14 +49,13 @@ class _PackageFinder:
         return self._specs.get(name)
 
 
-def prepare(scratch: Path, longest_sleep: float) -> list[Path]:
-    """Sets up this process, and returns the packages' files, which must stay readable."""
+def prepare(scratch: Path, longest_sleep: float) -> None:
     for name in _PRELOADED:
         importlib.import_module(name)
     _mute_labkit()
     _imitate_notebook(longest_sleep)
     _remove_entropy()
-    return _limit_imports(scratch)
+    _limit_imports(scratch)
 
 
 def reseed() -> None:
@@ -111,16 +110,24 @@ def _remove_entropy() -> None:
     vars(random)["seed"] = vars(random)["_inst"].seed
 
 
-def _limit_imports(scratch: Path) -> list[Path]:
-    specs = {name: spec for name in PACKAGES if (spec := find_spec(name))}
+def _specs() -> dict[str, ModuleSpec]:
+    return {name: spec for name in PACKAGES if (spec := find_spec(name))}
+
+
+def _limit_imports(scratch: Path) -> None:
+    specs = _specs()
     standard = Path(sysconfig.get_path("stdlib"))
     sys.path[:] = [str(scratch), str(standard), *(p for p in sys.path if p.endswith("lib-dynload"))]
     builtin_finders = [f for f in sys.meta_path if f.__module__.startswith("_frozen_importlib")]
     sys.meta_path[:] = [_PackageFinder(specs), *builtin_finders]
     sys.dont_write_bytecode = True
+
+
+def libraries() -> list[Path]:
+    """The packages' files, which must stay readable."""
     places = [
         Path(place)
-        for spec in specs.values()
+        for spec in _specs().values()
         for place in spec.submodule_search_locations or [str(spec.origin)]
     ]
     # Wheels keep their shared libraries in a folder beside the package.

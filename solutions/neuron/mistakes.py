@@ -18,7 +18,7 @@ INITIALIZATION = [
         "init-x-as-count",
         "A size has to be a whole number. X.shape holds the sizes of X; X itself holds the data.",
         ["return np.zeros((X[1], 1)), np.zeros(1)", "return np.zeros((X, 1)), np.zeros(1)"],
-        like="^array-for-size ",
+        like="scalar index|as an integer|out of bounds for axis 0 with size 1",
     ),
     Mistake(
         "init-flat-weights",
@@ -165,7 +165,7 @@ COST = [
     ),
     Mistake(
         "loss-terms-crossed",
-        "Each logarithm is paired with the other label. Where y is 1, a large A should cost little.",
+        "Each logarithm is paired with the wrong label. Where y is 1, a large A costs little.",
         ["return -np.mean((1 - y) * np.log(A) + y * np.log(1 - A))"],
     ),
 ]
@@ -178,6 +178,16 @@ GRADIENTS = [
             "return X.T @ (A - y), np.sum(A - y)",
             "return X.T @ (A - y), np.mean(A - y)",
             "return X.T @ (A - y) / len(y), np.sum(A - y)",
+        ],
+    ),
+    Mistake(
+        "grad-sign",
+        "These gradients point downhill, and update expects them to point uphill. "
+        "Look at the order of A and y, and for a minus in front.",
+        [
+            "return X.T @ (y - A) / len(y), np.mean(y - A)",
+            "return X.T @ (y - A) / len(y), np.mean(A - y)",
+            "return X.T @ (A - y) / len(y), np.mean(y - A)",
         ],
     ),
     Mistake(
@@ -215,16 +225,6 @@ GRADIENTS = [
         "The error is also multiplied by A(1 - A). "
         "With the cross-entropy, that factor has already cancelled out.",
         ["error = (A - y) * A * (1 - A)\nreturn X.T @ error / len(y), np.mean(error)"],
-    ),
-    Mistake(
-        "grad-sign",
-        "These gradients point downhill, and update expects them to point uphill. "
-        "Look at the order of A and y, and for a minus in front.",
-        [
-            "return X.T @ (y - A) / len(y), np.mean(y - A)",
-            "return X.T @ (y - A) / len(y), np.mean(A - y)",
-            "return X.T @ (A - y) / len(y), np.mean(y - A)",
-        ],
     ),
     Mistake(
         "grad-no-transpose",

@@ -71,7 +71,7 @@ def boundary_case(random: RandomState, m: int, n: int) -> Case:
 
 
 def or_fit_case(random: RandomState, polarity: int) -> list[Case]:
-    """A polarity of -1 wires the second input backwards, which weights set by hand do not survive."""
+    """A polarity of -1 wires the second input backwards, which fixed weights do not survive."""
     X, y = noisy_gate("OR", m=260, seed=random.randint(2**31))
     X = (X * (1, polarity)).round(2)
     start = {"initialization": neuron.initialization(X)}
@@ -123,7 +123,7 @@ LAB = Lab(
             mistakes=mistakes.MODEL,
             hints=[
                 "Take two steps: the weighted sum Z, then the sigmoid of Z. No loop is needed.",
-                "An (m, n) matrix times an (n, 1) column gives an (m, 1) column. That product is @.",
+                "An (m, n) matrix times an (n, 1) column gives (m, 1). That product is @.",
                 "A is 1 divided by the whole of: 1 plus e to the power of minus Z.",
             ],
         ),
@@ -220,7 +220,7 @@ LAB = Lab(
             mistakes=mistakes.BOUNDARY,
             hints=[
                 "On paper, rearrange w1·x1 + w2·x2 + b = 0 until x2 stands alone.",
-                "Move the other two terms across, then divide all of that side by w2, which is W[1].",
+                "Move the other two terms across, then divide all of that side by w2.",
             ],
         ),
         gate_question(

@@ -78,6 +78,11 @@ class Facts:
     assigned_in: str = ""
     setback: Error | None = None  # the failed statement that would have defined a missing name
 
+    def ignored(self, check: "Check") -> str:
+        """The first argument that the check passes and the answer never reads."""
+        passed = self.parameters[: len(check.parameters)]
+        return next((name for name in passed if name in self.unused), "")
+
 
 @dataclass(frozen=True)
 class KnownMistake:

@@ -53,3 +53,7 @@ class Lab:
     title: str
     questions: Sequence[Question]
     written: Sequence[str] = ()  # names of text answers, which go to the instructor unmarked
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*(name for question in self.questions for name in question.names), *self.written)

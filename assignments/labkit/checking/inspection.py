@@ -61,7 +61,8 @@ def examine(
         return Facts()
     code = answer.__code__
     parameters = code.co_varnames[: code.co_argcount]
-    local, outer = set(), []
+    local: set[str] = set()
+    outer = []
     for step in _instructions(code):
         if step.opname == "LOAD_GLOBAL":
             outer.append(step.argval)

@@ -9,7 +9,7 @@ import numpy as np
 
 from labkit.checking.check import Case, Check, Part
 from labkit.checking.compare import close, numbers_of, right_parts, split
-from labkit.checking.values import Array
+from labkit.checking.values import Array, as_array
 
 # With fewer numbers than this, any wrong answer is "off by a factor".
 _ENOUGH_NUMBERS = 3
@@ -147,8 +147,8 @@ def _by_value(check: Check, part: Part, rows: list[Row]) -> Diagnosis | None:
 
 def _argument(row: Row, position: int) -> Array:
     args = row.case.args or ()
-    given = args[position] if position < len(args) else None
-    return given if isinstance(given, np.ndarray) else np.empty(0)
+    given = as_array(args[position]) if position < len(args) else None
+    return np.array(np.nan) if given is None else given
 
 
 def _unchanged(check: Check, part: Part, rows: list[Row]) -> Diagnosis | None:
@@ -168,9 +168,9 @@ def _size_factor(check: Check, part: Part, rows: list[Row]) -> Diagnosis | None:
     arrays = sorted(enumerate(check.parameters), key=lambda pair: -_argument(rows[0], pair[0]).size)
     for axis, noun in enumerate(("rows", "columns")):
         for position, name in arrays:
-            if any(_argument(row, position).ndim <= axis for row in rows):
+            sizes = [(*_argument(row, position).shape, 0, 0)[axis] for row in rows]
+            if not all(sizes):
                 continue
-            sizes = [_argument(row, position).shape[axis] for row in rows]
             for power, way, cause in (
                 (1, "large", "A division by that number is missing, or has become a product."),
                 (-1, "small", "It is divided by that number once too often."),

@@ -91,17 +91,24 @@ def _from_source(check: Check, outcome: Outcome, facts: Facts) -> Diagnosis | No
         return Diagnosis("misnamed", "The spelling and the capitals have to match.")
     if outcome.absent or outcome.stopped:
         return NOTHING
-    mine, asked = facts.parameters[: len(check.parameters)], check.parameters
-    if any(name in asked and name != asked[place] for place, name in enumerate(mine)) and (
-        set(facts.parameters) == set(asked)
-    ):
-        cause = f"Its parameters are in another order than the question's: {', '.join(asked)}."
-        return Diagnosis("argument-order", cause)
-    if set(asked) < set(facts.parameters) and mine != asked:
-        cause = f"It has more parameters than the question's, which are: {', '.join(asked)}."
-        return Diagnosis("argument-count", cause)
-    if facts.borrowed and (unused := [name for name in facts.unused if name in mine]):
-        return _borrowing(facts, f"and never uses its own argument {unused[0]}")
+    if signature := _from_signature(check, outcome, facts):
+        return signature
+    if facts.borrowed and (unused := facts.ignored(check)):
+        return _borrowing(facts, f"and never uses its own argument {unused}")
+    return None
+
+
+def _from_signature(check: Check, outcome: Outcome, facts: Facts) -> Diagnosis | None:
+    mine, asked = (
+        [name.lower() for name in names] for names in (facts.parameters, check.parameters)
+    )
+    shifted = mine[: len(asked)] != asked and set(asked) <= set(mine)
+    listed = ", ".join(check.parameters)
+    if shifted and len(mine) == len(asked):
+        return Diagnosis("argument-order", f"Its parameters should be in this order: {listed}.")
+    error = outcome.error
+    if shifted or (error and not error.line and family(error).id == "wrong-arguments"):
+        return Diagnosis("argument-count", f"Its parameters should be just these: {listed}.")
     return None
 
 
@@ -131,10 +138,8 @@ def _from_habits(check: Check, outcome: Outcome, facts: Facts) -> Diagnosis | No
         given = next(iter(check.cases[0].given), "")
         cause = f"It never calls {given}, through which the check fixes the starting point."
         return Diagnosis("own-start", cause)
-    if unused := [
-        name for name in facts.unused if name in facts.parameters[: len(check.parameters)]
-    ]:
-        return Diagnosis("argument-ignored", f"It never uses its argument {unused[0]}.")
+    if unused := facts.ignored(check):
+        return Diagnosis("argument-ignored", f"It never uses its argument {unused}.")
     return _borrowing(facts, "where it should work from its arguments") if facts.borrowed else None
 
 

@@ -1,0 +1,214 @@
+"""The `neuronlab` command. Each subcommand imports what it needs, so --help stays instant."""
+
+from __future__ import annotations
+
+import io
+import os
+import signal
+import sys
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from autograder.problems import Problem
+
+if TYPE_CHECKING:
+    from autograder.labs import PreparedLab
+    from autograder.settings import Settings
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_labs_argument = click.argument("labs", nargs=-1, metavar="[LAB]...")
+_dist_option = click.option(
+    "--out", type=_FOLDER, default="dist", show_default=True, help="The folder for built labs."
+)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Problem as problem:
+            raise click.ClickException(str(problem)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            where = error.filename2 or error.filename
+            raise click.ClickException(
+                f"{where}: {error.strerror}" if where else str(error)
+            ) from None
+        except KeyboardInterrupt:
+            click.echo(
+                "\nStopped. Each file written so far is whole. Run it again to finish.", err=True
+            )
+            ctx.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="neuronlab")
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    """An autograded course on the artificial neuron.
+
+    Start with `neuronlab demo`. Course settings are read from ./neuronlab.toml, if there is one.
+    """
+    from autograder import checkout
+
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the arrays are tiny, and every core has a judge
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    ctx.obj = checkout.enter()
+
+
+@main.command(short_help="Make each lab's zips for students and for Gradescope.")
+@_labs_argument
+@_dist_option
+@click.pass_obj
+def build(checkout: Path | None, labs: tuple[str, ...], out: Path) -> None:
+    """Write OUT/LAB/student.zip, autograder.zip and solution.ipynb, for each LAB or for all.
+
+    Give students student.zip alone. In a checkout, this also refreshes assignments/.
+    """
+    prepared = _prepare(labs)
+    from autograder.build import build
+
+    for lab in prepared:
+        built = build(lab)
+        built.write(out / lab.name)
+        if checkout:
+            built.refresh(checkout / "assignments")
+        click.echo(f"{out / lab.name}: student.zip, autograder.zip, solution.ipynb")
+
+
+@main.command(short_help="Grade one submission, or a whole class.")
+@click.argument("lab")
+@click.argument(
+    "paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(True, path_type=Path)
+)
+@click.option("--out", type=_FOLDER, required=True, help="The folder for results and reports.")
+@click.option(
+    "--jobs", "-j", type=click.IntRange(1, 256), help="How many at once.  [default: all cores]"
+)
+@click.option("--title", help="The assignment's title in canvas.csv.  [default: LAB]")
+@click.option(
+    "--unconfined",
+    is_flag=True,
+    help="Go on where student code cannot be confined, as on macOS. It then runs with your rights.",
+)
+def grade(
+    lab: str, paths: tuple[Path, ...], out: Path, jobs: int | None, title: str, unconfined: bool
+) -> None:
+    """Grade each PATH for LAB, into OUT/<submission>/results.json and feedback.html.
+
+    A PATH is a notebook, a script or a zip. Or it is a class: a Gradescope export, a Canvas
+    download, or a folder with a file or a subfolder for each student. A class also gets a
+    gradebook and a report, OUT/index.html.
+
+    \b
+    Examples:
+      neuronlab grade neuron neuron.ipynb --out results
+      neuronlab grade neuron submissions.zip --out results --title "Lab 2"
+    """
+    _require_posix()
+    from autograder.grading import REPORT, grade_paths
+    from autograder.reports import terminal
+    from autograder.result import GRADER_ERROR
+    from autograder.worker.confinement import Guard, obstacle
+
+    guard = Guard.OPTIONAL if unconfined else Guard.STRICT
+    if not unconfined and (reason := obstacle(guard)):
+        raise Problem(
+            f"Student code cannot be confined here: {reason}. Grade on Linux, WSL or Gradescope, "
+            "or pass --unconfined to let it run with your own rights."
+        )
+    overview, is_class = grade_paths(lab, paths, out, _settings(), guard, jobs, title)
+    if is_class:
+        click.echo(f"{terminal.class_summary(overview)}\nClass report: {out / REPORT}")
+    else:
+        ((entry, result),) = overview.rows
+        click.echo(f"{terminal.feedback(entry.folder, result)}\nResults: {out / entry.folder}")
+    if failed := sum(row.result.status == GRADER_ERROR for row in overview.rows):
+        raise Problem(
+            f"The grader itself failed on {failed} of the submissions: they have no mark."
+        )
+
+
+@main.command(short_help="Prove each lab's zip before you upload it.")
+@_labs_argument
+@_dist_option
+def verify(labs: tuple[str, ...], out: Path) -> None:
+    """Prove OUT/LAB/autograder.zip, for each LAB or for all. A missing zip is built first.
+
+    The zip runs in Gradescope's layout: the solution has to score all, and the untouched notebook
+    nothing. Each declared mistake has to be caught, named as itself and charged once.
+    """
+    _require_posix()
+    prepared = _prepare(labs)
+    from autograder.build import build
+    from autograder.verify import verify
+
+    failed = []
+    for lab in prepared:
+        click.secho(lab.name, bold=True)
+        built, archive = build(lab), out / lab.name / "autograder.zip"
+        if not archive.exists():
+            built.write(archive.parent)
+        for claim, faults in verify(built, archive):
+            verdict = click.style("FAILED", "red") if faults else click.style("ok    ", "green")
+            click.echo("\n".join([f"  {verdict}  {claim}", *(indent(f, " " * 10) for f in faults)]))
+            failed += [lab.name] * bool(faults)
+    if failed:
+        raise Problem(f"Do not upload: {', '.join(dict.fromkeys(failed))}.")
+
+
+@main.command(short_help="Build a lab, and grade a made-up class.")
+@_dist_option
+def demo(out: Path) -> None:
+    """Build a lab, grade a made-up class into OUT/demo, and show some of its feedback."""
+    _require_posix()
+    from autograder.build import build
+    from autograder.files import write_whole
+    from autograder.grading import REPORT, grade_paths
+    from autograder.reports import terminal
+    from autograder.samples import demo_class
+    from autograder.worker.confinement import Guard
+    from solutions import DEMO_LAB
+
+    (lab,) = _prepare((DEMO_LAB,))
+    built = build(lab)
+    built.write(out / lab.name)
+    click.echo(f"Built {out / lab.name}. Grading a made-up class.\n")
+    folder, results = out / "demo" / "submissions", out / "demo" / "results"
+    folder.mkdir(parents=True, exist_ok=True)
+    notebooks = demo_class(lab.declared, built.solution, built.skeleton)
+    for name, notebook in notebooks.items():
+        write_whole(folder / name, notebook)
+    paths = [folder / name for name in notebooks]  # only ours, since they may run unconfined
+    overview, _ = grade_paths(lab.name, paths, results, lab.settings, Guard.OPTIONAL)
+    for entry, result in overview.rows[:4]:
+        click.echo(terminal.feedback(entry.folder, result, brief=True) + "\n")
+    click.echo(terminal.class_summary(overview))
+    click.echo(f"\nOpen the class report: {(results / REPORT).resolve().as_uri()}")
+
+
+def _settings() -> Settings:
+    from autograder.labs import check_points
+    from autograder.settings import read_settings
+
+    settings = read_settings(Path())
+    check_points(settings)
+    return settings
+
+
+def _prepare(names: tuple[str, ...]) -> list[PreparedLab]:
+    from autograder.labs import lab_names, prepare
+
+    settings = _settings()
+    return [prepare(name, settings) for name in dict.fromkeys(names or lab_names())]
+
+
+def _require_posix() -> None:
+    if os.name != "posix":
+        raise Problem("Grading needs Linux, WSL or macOS. `neuronlab build` works here.")

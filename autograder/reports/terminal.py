@@ -1,0 +1,62 @@
+"""What the terminal shows."""
+
+import shutil
+import textwrap
+
+from click import style
+
+from autograder.reports.overview import Overview
+from autograder.result import Mark, Result, summary
+
+_SHOWN = 5
+
+
+def feedback(name: str, result: Result, brief: bool = False) -> str:
+    """`brief` leaves out the questions that are right."""
+    lines = [style(f"{_plain(name)}  {result.score:g}/{result.max_score:g}", bold=True)]
+    lines.append(_indented(summary(result)))
+    for mark in [] if result.cause else result.marks:
+        if not (brief and mark.right):
+            lines += _question(mark)
+    return "\n".join(lines)
+
+
+def class_summary(overview: Overview) -> str:
+    lines = [
+        style(f"{overview.name}: {len(overview.rows):,} submissions", bold=True),
+        f"  {len(overview.graded):,} graded: mean {overview.mean:.1f}, "
+        f"median {overview.median:.1f}, out of {overview.max_score:g}",
+    ]
+    if mistakes := overview.mistakes():
+        lines.append(style("Most common mistakes", bold=True))
+        lines += (f"{len(g.entries):5}  {g.mistake} ({g.question})" for g in mistakes[:_SHOWN])
+    if rows := overview.needing_a_person:
+        lines.append(style(f"{len(rows):,} for a person to look at", bold=True))
+        lines += (_indented(f"{row.entry.folder}: {row.concerns[0]}") for row in rows[:_SHOWN])
+        lines += ["  The class report lists the rest."] * (len(rows) > _SHOWN)
+    return "\n".join(lines)
+
+
+def _question(mark: Mark) -> list[str]:
+    colour = "green" if mark.right else "red" if mark.attempted else None
+    heading = style(f"{mark.id}  {mark.score:g}/{mark.max_score:g}", fg=colour)
+    if mark.right:
+        return [heading, *map(_indented, mark.message.splitlines()[1:])]
+    return [heading, _indented(mark.message)] if mark.attempted else [f"{heading}  not attempted"]
+
+
+def _indented(text: str) -> str:
+    width = min(shutil.get_terminal_size().columns, 100)
+    return "\n".join(
+        textwrap.fill(f"  {_plain(line)}", width, subsequent_indent=" " * (2 + _depth(line)))
+        for line in text.splitlines()
+    )
+
+
+def _depth(line: str) -> int:
+    return min(len(line) - len(line.lstrip()), 8)
+
+
+def _plain(text: str) -> str:
+    """Without the control characters by which a student's text could drive the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
