@@ -128,12 +128,15 @@ class Judge:
         """The first way of standing in for prerequisites that passes, or else the usual way."""
         broken = self._broken(progress, check)
         plans = list(islice(self._plans(progress, broken), _MAX_PLANS))
-        if first and not broken:
+        everything = self._replaceable(check.needs)
+        if set(first) > set(broken):
             plans = [first]
+        elif not hidden and everything not in plans:
+            # A prerequisite can pass and still do harm, by changing its arguments in place.
+            plans.append(everything)
         usual = self._trial(progress, check, hidden, plans[0])
         if usual.stopped:
             # A right but slow prerequisite, one that plots on each call, must not cost this one.
-            everything = self._replaceable(check.needs)
             if plans[0] != everything:
                 usual = self._trial(progress, check, hidden, everything)
         elif not usual.right and usual.usable:

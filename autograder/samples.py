@@ -3,11 +3,11 @@
 import ast
 import json
 import random
+import re
 from collections.abc import Iterator, Mapping
 from itertools import count
 
 from autograder.labs import wrong_source
-from autograder.notebooks import definitions
 from labkit.checking.declare import Lab, Question
 
 
@@ -17,17 +17,21 @@ def with_answers(notebook: bytes, names: tuple[str, ...], answers: list[str]) ->
     cells = [cell for cell in document["cells"] if cell["cell_type"] == "code"]
     originals = ["".join(cell["source"]) for cell in cells]
     for answer in answers:
-        defined = [name for name in names if definitions(answer, name)]
+        defined = [name for name in names if _defines(answer, name)]
         for cell, original in zip(cells, originals, strict=True):
-            if any(definitions(original, name) for name in defined):
+            if any(_defines(original, name) for name in defined):
                 kept = _statements_without(original, defined)
                 cell["source"] = "\n".join([*kept, answer]).splitlines(keepends=True)
     return json.dumps(document, indent=1).encode()
 
 
+def _defines(source: str, name: str) -> bool:
+    return bool(re.search(rf"^(def {name}\(|{name} =)", source, re.MULTILINE))
+
+
 def _statements_without(source: str, names: list[str]) -> list[str]:
     statements = (ast.get_source_segment(source, node) or "" for node in ast.parse(source).body)
-    return [text for text in statements if not any(definitions(text, name) for name in names)]
+    return [text for text in statements if not any(_defines(text, name) for name in names)]
 
 
 def common_mistake(lab: Lab, draw: random.Random) -> str:

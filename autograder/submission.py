@@ -29,6 +29,10 @@ class Submission:
     concerns: list[str] = field(default_factory=list)
 
 
+class _OtherLab(Unreadable):
+    pass
+
+
 @dataclass(frozen=True)
 class _Candidate:
     file: File
@@ -51,7 +55,7 @@ def read_submission(handed_in: Sequence[File], lab: str, names: tuple[str, ...])
             + f" Hand in the notebook itself, {lab}.ipynb."
         )
     companions = dict(_companions(best.file, files))
-    if not any(name in best.code for name in names) and not any(map(is_script, files)):
+    if not any(name in candidate.code for candidate in candidates for name in names):
         raise Unreadable(
             f"{best.file.name} holds none of the answers of the {lab} lab, such as {names[0]}. "
             f"Is it another lab's notebook? Hand in {lab}.ipynb."
@@ -61,7 +65,8 @@ def read_submission(handed_in: Sequence[File], lab: str, names: tuple[str, ...])
         for other in candidates
         if other.answered and other.code != best.code and not _is_helper(other, candidates)
     ]
-    doubts = [*rivals, *(f"Passed over: {refusal}" for refusal in refusals)][:5]
+    damaged = [f"Passed over: {one}" for one in refusals if not isinstance(one, _OtherLab)]
+    doubts = [*rivals, *damaged][:5]
     return Submission(str(best.file.name), best.cells, companions, doubts, doubts)
 
 
@@ -122,7 +127,7 @@ def _refuse_other_lab(file: File, code: str, lab: str) -> None:
     """Later labs hand out the answers of earlier ones, so the names alone prove nothing."""
     opened = _OPENS_LAB.findall(code)
     if opened and lab not in opened:
-        raise Unreadable(
+        raise _OtherLab(
             f"{file.name} is the notebook of the {opened[0]} lab, and this is the {lab} lab. "
             f"Hand in {lab}.ipynb."
         )

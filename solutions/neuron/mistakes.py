@@ -18,7 +18,7 @@ INITIALIZATION = [
         "init-x-as-count",
         "A size has to be a whole number. X.shape holds the sizes of X; X itself holds the data.",
         ["return np.zeros((X[1], 1)), np.zeros(1)", "return np.zeros((X, 1)), np.zeros(1)"],
-        like="scalar index|as an integer|out of bounds for axis 0 with size 1",
+        like="^array-for-size |scalar index|out of bounds for axis 0 with size 1",
     ),
     Mistake(
         "init-flat-weights",
@@ -101,6 +101,11 @@ MODEL = [
         ["return 1 / (1 + np.exp(-(X @ W)))", "return 1 / (1 + np.exp(-(X @ W))) + b"],
     ),
     Mistake(
+        "model-denominator-sign",
+        "The denominator can reach 0, and A leaves the range from 0 to 1. Look at its sign.",
+        ["return 1 / (1 - np.exp(-(X @ W + b)))"],
+    ),
+    Mistake(
         "model-bias-sign",
         "The bias pushes the wrong way. The minus in the exponent applies to all of Z, b included.",
         ["return 1 / (1 + np.exp(-X @ W + b))"],
@@ -157,6 +162,16 @@ COST = [
         "loss-squared-error",
         "That is the squared error. This question asks for the cross-entropy, with logarithms.",
         [f"return np.mean((A - y) ** 2){half}" for half in ("", " / 2")],
+    ),
+    Mistake(
+        "loss-brackets",
+        "A bracket is in the wrong place. 1 - A goes inside the logarithm, "
+        "and both terms go inside the sum.",
+        [
+            "return -(np.sum(y * np.log(A)) + (1 - y) * np.log(1 - A)) / len(y)",
+            "return -np.mean(y * np.log(A) + (1 - y) * (1 - np.log(A)))",
+            "return -np.mean(y * np.log(A) + 1 - y * np.log(1 - A))",
+        ],
     ),
     Mistake(
         "loss-one-term",
@@ -225,6 +240,14 @@ GRADIENTS = [
         "The error is also multiplied by A(1 - A). "
         "With the cross-entropy, that factor has already cancelled out.",
         ["error = (A - y) * A * (1 - A)\nreturn X.T @ error / len(y), np.mean(error)"],
+    ),
+    Mistake(
+        "grad-missing-parens",
+        "Python works out @ before -, so the errors A - y need brackets.",
+        [
+            "return X.T @ A / len(y) - y, np.mean(A - y)",
+            "return (X.T @ A - y) / len(y), np.mean(A - y)",
+        ],
     ),
     Mistake(
         "grad-no-transpose",
@@ -313,8 +336,9 @@ PREDICT = [
         ["return model(X, W, b) > 0.5"],
     ),
     Mistake(
-        "predict-threshold-on-a",
-        "Everything comes out as class 1, as when A is compared with 0. A is never below 0.",
+        "predict-all-ones",
+        "Everything comes out as class 1. That happens when A is compared with 0, "
+        "or goes through the sigmoid a second time.",
         ["return model(X, W, b) >= 0"],
     ),
 ]

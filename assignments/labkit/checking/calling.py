@@ -74,8 +74,10 @@ def replaced(
         if absence(namespace, name, function=True):
             if misspelt := lookalike(namespace, name, lab_names, function=True):
                 places.append((namespace, misspelt))
-        elif (module := getattr(namespace[name], "__globals__", {})).get(name) is namespace[name]:
-            places.append((module, name))
+        else:
+            own = namespace[name]
+            scopes = namespace, getattr(own, "__globals__", {})  # it may live in a helpers.py
+            places = [(scope, key) for scope in scopes for key in scope if scope[key] is own]
         for scope, key in places:
             saved.append((scope, key, key in scope, scope.get(key)))
             scope[key] = function

@@ -37,8 +37,14 @@ FAMILIES = (
         "The grader has only the files that you hand in, and no network.",
     ),
     Family(
+        "assigned-too-late",
+        r"^UnboundLocalError",
+        "The function assigns to that name, so it means a variable of its own, which has no "
+        "value yet. Give it one first, or use another name if a function already has this one.",
+    ),
+    Family(
         "undefined-name",
-        r"^(Name|UnboundLocal)Error",
+        r"^NameError",
         "A name is used before it has a value. Check its spelling and its capitals, "
         "and that the cell which defines it is still there.",
     ),
@@ -78,6 +84,12 @@ FAMILIES = (
         "numpy's functions take arrays, and .item() takes the one number out of an array.",
     ),
     Family(
+        "tuple-for-size",
+        r"'tuple' object cannot be interpreted as an integer",
+        "A whole shape was given where one size belongs. Unlike np.zeros, np.random.randn takes "
+        "its sizes one by one, without brackets of their own.",
+    ),
+    Family(
         "array-for-size",
         r"converted to a scalar index|cannot be interpreted as an integer",
         "A size or a count has to be a whole number, and here it is something else.",
@@ -97,7 +109,8 @@ FAMILIES = (
         "not-a-function",
         r"object is not callable",
         "Round brackets follow something that is not a function. Either a * is missing, "
-        "or square brackets were meant, or a variable has taken a function's name.",
+        "or the brackets should be square or not there at all, "
+        "or a variable has taken a function's name.",
     ),
     Family("unfinished", r"\bellipsis\b", "A ... is still waiting to be filled in."),
     Family(

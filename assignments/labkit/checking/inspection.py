@@ -2,6 +2,7 @@
 
 import difflib
 import dis
+import re
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -61,17 +62,20 @@ def examine(
         return Facts()
     code = answer.__code__
     parameters = code.co_varnames[: code.co_argcount]
-    local: set[str] = set()
+    read_first: dict[str, bool] = {}  # a parameter that is first assigned to is never used
     outer = []
     for step in _instructions(code):
         if step.opname == "LOAD_GLOBAL":
             outer.append(step.argval)
-        elif "LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF":
-            local.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+        # From Python 3.13 on, one instruction can hold two, as in STORE_FAST_LOAD_FAST.
+        actions = re.findall(r"(LOAD|STORE)_(?:FAST|DEREF)", step.opname)
+        targets = step.argval if isinstance(step.argval, tuple) else [step.argval]
+        for action, target in zip(actions, targets, strict=False):
+            read_first.setdefault(target, action == "LOAD")
     borrowed = (key for key in outer if _is_data(key, answer.__globals__, parameters))
     return Facts(
         parameters=parameters,
-        unused=tuple(parameter for parameter in parameters if parameter not in local),
+        unused=tuple(parameter for parameter in parameters if not read_first.get(parameter)),
         borrowed=tuple(dict.fromkeys(borrowed)),
     )
 

@@ -94,8 +94,7 @@ def _by_shape(part: Part, rows: list[Row]) -> Diagnosis | None:
     ):
         return Diagnosis(
             "flattened",
-            "An axis has been lost, as happens with ravel, flatten, squeeze, "
-            "or a sum without keepdims.",
+            "The numbers are right, but an axis is missing. reshape can put it back.",
         )
     if _holds(part, rows, lambda row: row.got.reshape(row.expected.shape)):
         return Diagnosis("extra-axis", "The numbers are all there, in one pair of brackets more.")
@@ -190,13 +189,13 @@ def _size_ratio(check: Check, part: Part, rows: list[Row]) -> Diagnosis | None:
             continue
         shapes = [_argument(row, position).shape for row in rows]
         for count, ratios in (
-            ("its number of columns", [n / m for m, n in shapes]),
-            ("one less than its number of rows", [(m - 1) / m for m, _ in shapes]),
-            ("one more than its number of rows", [(m + 1) / m for m, _ in shapes]),
+            ("the number of columns", [n / m for m, n in shapes]),
+            ("one less", [(m - 1) / m for m, _ in shapes]),
+            ("one more", [(m + 1) / m for m, _ in shapes]),
         ):
             pairs = zip(rows, ratios, strict=True)
             if all(not ratio or close(part, row.got * ratio, row.expected) for row, ratio in pairs):
-                cause = f"It is divided by {count}, where {name}'s number of rows belongs."
+                cause = f"It should be divided by the number of rows of {name}, not by {count}."
                 return Diagnosis("wrong-count", cause, f"{part.name} is off by a factor.")
     return None
 

@@ -139,7 +139,7 @@ def _from_habits(check: Check, outcome: Outcome, facts: Facts) -> Diagnosis | No
         cause = f"It never calls {given}, through which the check fixes the starting point."
         return Diagnosis("own-start", cause)
     if unused := facts.ignored(check):
-        return Diagnosis("argument-ignored", f"It never uses its argument {unused}.")
+        return Diagnosis("argument-ignored", f"It never uses the {unused} that is passed in.")
     return _borrowing(facts, "where it should work from its arguments") if facts.borrowed else None
 
 
