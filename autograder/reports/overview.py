@@ -91,18 +91,17 @@ class Overview:
     @cached_property
     def _groups(self) -> list[Group]:
         """The largest first. Wrong answers without a name are grouped by their message."""
-        causes = {
-            (q.id, family.id): family.cause for q in self.lab.questions for family in FAMILIES
-        }
-        causes |= {(q.id, m.id): m.explanation for q in self.lab.questions for m in q.mistakes}
-        groups: dict[tuple[str, str], Group] = {}
+        causes = [mistake.explanation for q in self.lab.questions for mistake in q.mistakes]
+        causes += (family.cause for family in FAMILIES)
+        groups: dict[tuple[str, str, str], Group] = {}
         for entry, result in self.graded:
             for mark in result.marks:
                 if mark.attempted and not mark.right:
                     seen = mark.message.partition("\n")[0]
-                    explanation = causes.get((mark.id, mark.mistake), seen)
-                    group = Group(mark.id, mark.mistake, explanation, [])
-                    groups.setdefault((mark.id, mark.mistake or seen), group).entries.append(entry)
+                    cause = next((cause for cause in causes if cause in seen), "")
+                    key = mark.id, mark.mistake, cause if mark.mistake else seen
+                    group = Group(mark.id, mark.mistake, key[2] or seen, [])
+                    groups.setdefault(key, group).entries.append(entry)
         return sorted(groups.values(), key=lambda group: -len(group.entries))
 
 

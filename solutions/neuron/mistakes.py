@@ -250,7 +250,7 @@ GRADIENTS = [
         ],
     ),
     Mistake(
-        "grad-no-transpose",
+        "grad-sign",
         "X is not transposed. The product has to run over the examples, which are its rows.",
         ["return X @ (A - y) / len(y), np.mean(A - y)"],
     ),
@@ -410,8 +410,11 @@ TRAINING = [
     Mistake(
         "loop-loss-call-swapped",
         "The weights are right, but the call to cost has its arguments in the other order.",
-        [_loop(("cost(A, y)", "-np.mean(A * np.log(y) + (1 - A) * np.log(1 - y))"))],
-        like="^nan losses",
+        [
+            _loop(("cost(A, y)", f"-np.mean(A * np.log(y + {e}) + (1 - A) * np.log(1 - y + {e}))"))
+            for e in (0, 1e-15, 1e-9, 1e-8, 1e-7)
+        ]
+        + [_loop(("cost(A, y)", "cost(y, A)"))],
     ),
     Mistake(
         "loop-logging-test",

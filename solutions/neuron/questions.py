@@ -37,7 +37,7 @@ def gradients_case(random: RandomState, m: int, n: int) -> Case:
 
 
 def update_case(random: RandomState, m: int, n: int) -> Case:
-    dW, db = parameters(random, n)
+    dW, db = (slope + np.sign(slope) for slope in parameters(random, n))  # never equal to W or b
     return Case((dW, db[0], *parameters(random, n), round(random.uniform(0.2, 0.8), 2)))
 
 

@@ -123,4 +123,5 @@ def _same(part: Part, one: Any, other: Any, by_shape: bool = False) -> bool:
     if first.shape != second.shape or by_shape:
         return first.shape == second.shape
     finite = np.isfinite(second)
-    return bool((np.isfinite(first) == finite).all()) and close(part, first[finite], second[finite])
+    alike = np.array_equal(first[~finite], second[~finite], equal_nan=True)
+    return alike and close(part, first[finite], second[finite])

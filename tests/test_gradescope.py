@@ -1,0 +1,164 @@
+"""The autograder zip, in Gradescope's layout and under stock otter."""
+
+import os
+import shutil
+import zipfile
+
+import psutil
+import pytest
+from otter.test_files import ExceptionTestFile
+
+from probes import SECRET, WITHOUT_LANDLOCK, assert_all_refused, probing
+from support import (
+    COMMAND,
+    FULL,
+    Results,
+    code_of,
+    edited,
+    find_python,
+    grade_each,
+    neuronlab,
+    run,
+    unzip,
+    write,
+)
+
+
+@pytest.fixture(scope="module")
+def mixed(solution):
+    summed = "def gradients(A, X, y):\n    return X.T @ (A - y), np.sum(A - y)"
+    return edited(solution, summed, "def model(X, W, b):\n    return X @ W + b")
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory, mixed):
+    results = grade_each(tmp_path_factory, {"neuron": mixed})["neuron"]
+    assert results.lost == ["model", "gradients"]
+    return results
+
+
+@pytest.fixture(scope="module")
+def system(shared):
+    """An environment whose python3 is 3.10, as on Ubuntu 22.04."""
+    links = write(shared / "ubuntu", {})
+    (links / "python3").symlink_to(os.path.realpath(find_python("3.10")))
+    return os.environ | {"PATH": f"{links}:{os.environ['PATH']}", "COURSE_TOKEN": SECRET}
+
+
+@pytest.fixture(scope="module")
+def image(dist, shared, system):
+    root = shared / "autograder"
+    source = unzip(dist / "neuron" / "autograder.zip", root / "source")
+    shutil.copy(source / "run_autograder", root)
+    assert "is ready" in run(["bash", source / "setup.sh"], root, env=system).stdout
+    assert "3.10" in run([root / "venv/bin/python", "--version"], root).stdout
+    return root
+
+
+def submit(root, files, prefix=(), **options):
+    for folder in ("submission", "results"):
+        shutil.rmtree(root / folder, ignore_errors=True)
+    write(root / "submission", files)
+    run([*prefix, "bash", root / "run_autograder"], root, **options)
+    return Results(root / "results" / "results.json")
+
+
+def copy_of(image, folder):
+    shutil.copytree(image / "source", folder / "source")
+    shutil.copy(image / "run_autograder", folder)
+    (folder / "venv").symlink_to(image / "venv")
+    return folder
+
+
+def test_the_image_agrees_with_the_command(image, mixed, expected):
+    assert submit(image, {"neuron.ipynb": mixed}).json == expected.json
+
+
+def test_results_have_the_agreed_form(expected):
+    assert {test["visibility"] for test in expected.marks.values()} == {
+        "visible",
+        "after_published",
+    }
+    assert expected.marks["xor_boundary"]["visibility"] == "after_published"
+    assert expected.json["output_format"] == "text"
+    assert "second layer" in expected.output("xor_explanation")
+    assert "score" not in expected.entries["xor_explanation"]
+
+
+def test_an_empty_submission_gets_a_result(image):
+    assert "Nothing was handed in" in submit(image, {}).summary
+
+
+@pytest.mark.parametrize("kernel", [[], WITHOUT_LANDLOCK], ids=["with Landlock", "without"])
+def test_guards_hold_in_the_container(image, solution, system, kernel):
+    if kernel and os.geteuid():
+        pytest.skip("only root can become another user, as the grader does on Gradescope")
+    private = write(image / "private", {})
+    paths = ["source/neuronlib/neuron.py", "source/tests/model.py", "source/solution.ipynb"]
+    with probing(
+        private, {path: image / path for path in [*paths, "results/results.json"]}
+    ) as cell:
+        notebook = edited(solution, after=[cell, "import statistics, numpy.polynomial"])
+        results = submit(image, {"a.ipynb": notebook}, kernel, env=system)
+        assert_all_refused(results, private)
+    assert results.summary == "Graded a.ipynb."
+    assert not [one for one in psutil.process_iter(["cmdline"]) if str(image) in str(one.info)]
+
+
+def test_there_is_a_result_even_if_our_own_code_fails(image, solution, tmp_path):
+    root = copy_of(image, tmp_path)
+    (root / "source" / "autograder" / "judge.py").write_text("raise RuntimeError")
+    assert "not a mark" in submit(root, {"a.ipynb": solution}, expect=1).summary
+
+
+def test_setup_fails_if_the_solution_does_not_get_full_marks(image, system, tmp_path):
+    root = copy_of(image, tmp_path)
+    (root / "venv").unlink()
+    reference = root / "source" / "neuronlib" / "neuron.py"
+    reference.write_text(reference.read_text().replace("b - learning_rate", "b + learning_rate"))
+    failed = run(["bash", "source/setup.sh"], root, expect=1, env=system)
+    assert "does not get full marks" in failed.stderr
+
+
+def otter_run(archive, notebook, folder):
+    write(folder, {"neuron.ipynb": notebook})
+    run([COMMAND.with_name("otter"), "run", "-a", archive, "-o", ".", "neuron.ipynb"], folder)
+    return Results(folder / "results.json")
+
+
+def test_stock_otter_run_agrees_with_the_command(dist, mixed, expected, tmp_path):
+    assert otter_run(dist / "neuron" / "autograder.zip", mixed, tmp_path).json == expected.json
+
+
+def test_stock_otter_run_gives_nothing_for_importing_the_reference(dist, skeleton, tmp_path):
+    notebook = edited(skeleton, after=["from neuronlib.neuron import *"])
+    assert otter_run(dist / "neuron" / "autograder.zip", notebook, tmp_path).score == 0
+
+
+def test_the_zips_otter_tests_add_up_like_the_judge(dist, solution, tmp_path):
+    namespace = {}
+    exec(
+        "import numpy as np\n" + "\n".join(c for c in code_of(solution) if "SOLUTION" in c),
+        namespace,
+    )
+    tests = unzip(dist / "neuron" / "autograder.zip", tmp_path).glob("tests/*.py")
+    files = [ExceptionTestFile.from_file(str(path)) for path in tests]
+    for file in files:
+        file.run(namespace)
+    assert sum(file.score for file in files) == pytest.approx(FULL)
+
+
+def test_the_same_sources_give_the_same_bytes(dist, installed, tmp_path):
+    """Here another Python builds them, from a wheel, in an empty folder."""
+    neuronlab("build", cwd=tmp_path, command=installed / "neuronlab")
+    built = sorted(dist.glob("*/*"))
+    assert len(built) >= 12
+    for path in built:
+        assert path.read_bytes() == (tmp_path / "dist" / path.relative_to(dist)).read_bytes(), path
+
+
+def test_a_zip_holds_one_lab_and_gradescopes_two_scripts(dist):
+    with zipfile.ZipFile(dist / "neuron" / "autograder.zip") as archive:
+        assert not [name for name in archive.namelist() if name.startswith("solutions/xor")]
+        for script in ("setup.sh", "run_autograder"):
+            assert archive.getinfo(script).external_attr >> 16 & 0o111

@@ -1,0 +1,108 @@
+"""What a student sees in a real kernel."""
+
+import os
+import shutil
+import sys
+
+import pytest
+from nbclient.exceptions import CellExecutionError
+
+from support import code_of, edited, execute, find_python, run, text_of, unzip, write
+
+WRONG_MODEL = "def model(X, W, b):\n    return 1 / (1 + np.exp(-(X * W + b)))"
+SUMMED = "def gradients(A, X, y):\n    return X.T @ (A - y), np.sum(A - y)"
+STEPS = {
+    "named": SUMMED + '\ngrader.check("gradients")',
+    "error": WRONG_MODEL + '\ngrader.check("model")',
+    "mend first": 'grader.check("predict")',
+    "picture": "plots.activations(model)",
+    "hint": 'grader.hint("model")',
+    "last hint": 'for _ in range(5): hint = grader.hint("model")\nhint',
+    "typo": 'grader.check("modle")',
+    "gate": 'and_weights = (-0.5, 1, 2)\ngrader.check("and_weights")',
+    "guess": 'xor_best_accuracy, xor_reason = 0.5, "a"\ngrader.check("xor_boundary")',
+    "html": 'def cost(A, y): raise ValueError("<img src=x>")\ngrader.check("cost")',
+    "overwritten": "update = 3\ngrader.check_all()",
+}
+
+
+@pytest.fixture(scope="module")
+def shown(dist, solution, tmp_path_factory):
+    folder = unzip(dist / "neuron" / "student.zip", tmp_path_factory.mktemp("kit"))
+    outputs = execute(edited(solution, after=STEPS.values()), folder)
+    return dict(zip(STEPS, outputs[-len(STEPS) :], strict=True))
+
+
+@pytest.mark.parametrize(
+    "step, words",
+    [
+        ("named", "dW is 4 times too large, and X has 4 rows. It looks as if you summed"),
+        ("named", "expected  [[0.3405], [0.1445], [0.283]]"),
+        ("error", "in line 2. It looks as if you wrote * between X and W"),
+        ("mend first", "Mend model first"),
+        ("picture", "waiting for the checks above"),
+        ("hint", "hint 1 of 3"),
+        ("last hint", "hint 3 of 3"),
+        ("typo", 'Did you mean "model"?'),
+        ("gate", "At the corner (0, 1) the neuron answers 1, but AND is 0"),
+        ("gate", "z = 1.5"),
+        ("guess", "cannot tell you if it is right"),
+        ("overwritten", "update is no longer a function"),
+    ],
+)
+def test_one_clean_message(shown, step, words):
+    assert len(shown[step]) == 1
+    assert words in text_of(shown[step])
+    assert "Traceback" not in text_of(shown[step])
+
+
+def test_html_in_an_error_stays_text(shown):
+    assert "&lt;img src=x&gt;" in shown["html"][0]["data"]["text/html"]
+
+
+def test_a_lone_notebook_works_from_an_uploaded_zip(dist, solution, tmp_path):
+    shutil.copy(dist / "neuron" / "student.zip", tmp_path / "student (1).zip")
+    assert "12 of 12" in text_of(execute(solution, tmp_path)[-1])
+
+
+def test_the_set_up_cell_names_a_missing_kit_or_check_folder(dist, solution, tmp_path):
+    hide_ours = "import sys; sys.path[:] = [p for p in sys.path if not p.endswith('assignments')]"
+    notebook = edited(solution, before=[hide_ours])
+    with pytest.raises(CellExecutionError, match="The folder labkit is missing. Put student.zip"):
+        execute(notebook, tmp_path)
+    shutil.rmtree(unzip(dist / "neuron" / "student.zip", tmp_path) / "checks")
+    with pytest.raises(CellExecutionError, match="checks/neuron is missing"):
+        execute(notebook, tmp_path)
+
+
+@pytest.mark.parametrize("version", ["3.10", "3.13"])
+def test_the_zip_needs_only_its_own_requirements(dist, solution, tmp_path, version):
+    """Renamed, in a folder with an awkward name, and under a locale that is not UTF-8."""
+    folder = unzip(dist / "neuron" / "student.zip", tmp_path / "my labs (2)")
+    (folder / "neuron.ipynb").unlink()
+    write(folder, {"Copy of neuron.ipynb": edited(solution, "# naïve\n" + SUMMED)})
+    run([find_python(version), "-m", "venv", "venv"], tmp_path)
+    tools = tmp_path / "venv" / "bin"
+    run([tools / "pip", "install", "--no-compile", "-r", "requirements.txt"], folder)
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    environment = ascii_only | {"PATH": f"{tools}:{os.defpath}", "HOME": str(tmp_path)}
+    convert = ["nbconvert", "--execute", "--to", "markdown", "Copy of neuron.ipynb"]
+    run([tools / "jupyter", *convert], folder, env=environment)
+    page = (folder / "Copy of neuron.md").read_text("utf-8")
+    assert "It looks as if you summed" in page
+    assert "9 of 12 questions pass" in page
+
+
+def test_colab_installs_otter_and_other_machines_are_asked_first(dist, solution, tmp_path):
+    """Colab is played by a fresh environment with its usual packages, and a mock module."""
+    run([sys.executable, "-m", "venv", "venv"], tmp_path)
+    python = tmp_path / "venv" / "bin" / "python"
+    run([python, "-m", "pip", "install", "--no-compile", "matplotlib", "ipywidgets"], tmp_path)
+    folder = write(
+        tmp_path / "content", {"student.zip": (dist / "neuron/student.zip").read_bytes()}
+    )
+    cells = "\n".join(code_of(solution)) + "\nprint(grader.check_all())"
+    refusal = run([python, "-c", cells], folder, expect=1).stderr
+    assert "%pip install -r requirements.txt" in refusal
+    write(folder, {"google/colab/__init__.py": ""})
+    assert "12 of 12" in run([python, "-c", "import google.colab\n" + cells], folder).stdout
