@@ -15,13 +15,13 @@ def with_answers(notebook: bytes, names: tuple[str, ...], answers: list[str]) ->
     """The notebook with each answer in place of the definitions of the names that it defines."""
     document = json.loads(notebook)
     cells = [cell for cell in document["cells"] if cell["cell_type"] == "code"]
-    originals = ["".join(cell["source"]) for cell in cells]
-    for answer in answers:
-        defined = [name for name in names if _defines(answer, name)]
-        for cell, original in zip(cells, originals, strict=True):
-            if any(_defines(original, name) for name in defined):
-                kept = _statements_without(original, defined)
-                cell["source"] = "\n".join([*kept, answer]).splitlines(keepends=True)
+    for cell in cells:
+        source = "".join(cell["source"])
+        here = [name for name in names if _defines(source, name)]
+        if new := [answer for answer in answers if any(_defines(answer, name) for name in here)]:
+            replaced = [name for name in here if any(_defines(answer, name) for answer in new)]
+            kept = _statements_without(source, replaced)
+            cell["source"] = "\n".join([*kept, *new]).splitlines(keepends=True)
     return json.dumps(document, indent=1).encode()
 
 

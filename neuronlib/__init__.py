@@ -1,1 +1,1 @@
-"""The hidden reference. Rows are examples: X is (m, n), W is (n, 1), b is (1,), y is (m, 1)."""
+"""The hidden reference. In every lab, X is (m, n): a row for each example."""

@@ -1,6 +1,6 @@
 """Random arguments for the labs' cases, short enough to work through by hand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.random import RandomState
@@ -10,9 +10,9 @@ from labkit.checking.declare import Cases
 from labkit.checking.values import Array
 
 
-def each_size(case: Callable[..., Case], sizes: list[tuple[int, int]]) -> Cases:
-    """One case for each (m, n)."""
-    return lambda random: [case(random, m, n) for m, n in sizes]
+def each_size(case: Callable[..., Case], sizes: Sequence[tuple[int, ...]]) -> Cases:
+    """One case for each tuple of sizes, such as (m, n)."""
+    return lambda random: [case(random, *size) for size in sizes]
 
 
 def away_from_zero(random: RandomState, *shape: int) -> Array:

@@ -70,17 +70,23 @@ def cell_with(page, text):
 
 def run_cell(page, text, typed=None):
     cell = cell_with(page, text)
-    cell.locator(".cm-content").click()
+    prompt = cell.locator(".jp-InputPrompt")
+    before = prompt.inner_text()
+    cell.locator(".cm-line").first.click(position={"x": 5, "y": 5})
+    expect(cell.locator(".cm-content")).to_be_focused()
     if typed:
         page.keyboard.press("ControlOrMeta+a")
         page.keyboard.insert_text(typed)
     page.keyboard.press("Shift+Enter")
+    expect(prompt).not_to_have_text(before)
+    expect(prompt).not_to_contain_text("*")
     return cell
 
 
 def test_a_student_mends_an_answer_and_moves_a_slider(page, notebook_url, tmp_path):
     page.goto(notebook_url)
-    expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
+    expect(page.get_by_text("(ipykernel) | Idle")).to_be_visible()
+    expect(page.locator("#jupyterlab-splash")).to_have_count(0)
     run_cell(page, "open_lab")
     answer = "def model(X, W, b):\n    return 1 / (1 + np.exp(-(X * W + b)))"
     run_cell(page, "def model", answer)

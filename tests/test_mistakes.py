@@ -81,7 +81,7 @@ CATALOGUE = [
     ("grad-db-not-summed", "gradients", 2.3, "e = (A - y) / len(y); return X.T @ e, e"),
     ("grad-extra-derivative", "gradients", 0, "e = A * (1 - A) * (A - y) / len(y); return X.T @ e, e.sum()"),
     ("grad-sign", "gradients", 0, "e = (y - A) / len(y); return X.T @ e, e.sum()"),
-    ("grad-sign", "gradients", 0, "e = (A - y) / len(y); return X.dot(e), e.sum()"),
+    ("grad-sign", "gradients", 0.47, "e = (A - y) / len(y); return X.dot(e), e.sum()"),
     ("update-arg-order", "update", 0, "def update(W, b, dW, db, lr):\n    return W - lr * dW, b - lr * db"),
     ("update-wrong-gradient", "update", 1, "return W - db * learning_rate, b - db * learning_rate"),
     ("update-wrong-gradient", "update", 1, "return W - dW * learning_rate, b - dW * learning_rate"),

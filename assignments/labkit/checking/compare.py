@@ -69,20 +69,24 @@ def passes(check: Check, case: Case, outcome: Outcome) -> list[bool]:
     return [all(right)] if check.slots(case) == 1 else right
 
 
-def is_constant(check: Check, outcomes: list[Outcome]) -> bool:
-    """Whether a function gave the same numbers whatever its arguments were."""
-    if len(outcomes) < 2 or check.cases[0].args is None or check.parts[0].any_values:
+def constant_parts(check: Check, outcomes: list[Outcome]) -> list[bool]:
+    """Which parts a function gave the same whatever its arguments, where the right ones differ."""
+    got = [split(check, outcome.value) for outcome in outcomes]
+    wanted = [None if case.rule else split(check, case.expected) for case in check.cases]
+    varies = len(outcomes) > 1 and check.cases[0].args is not None
+    return [
+        varies and not part.any_values and _is_fixed(got, index) and not _is_fixed(wanted, index)
+        for index, part in enumerate(check.parts)
+    ]
+
+
+def _is_fixed(splits: list[list[Any] | None], index: int) -> bool:
+    """Whether one part is always the same array, or is always filled with the same number."""
+    arrays = [a for parts in splits if parts and (a := as_array(parts[index])) is not None]
+    if len(arrays) < len(splits):
         return False
-    seen = set()
-    for outcome in outcomes:
-        arrays = [as_array(value) for value in split(check, outcome.value) or [None]]
-        if not outcome.returned or any(array is None for array in arrays):
-            return False
-        seen.add(tuple(np.unique(array).tobytes() for array in arrays if array is not None))
-    # Right labels are the same two numbers each time, so only a single number counts as a fill.
-    fill = all(len(numbers) == np.dtype(float).itemsize for numbers in next(iter(seen)))
-    identical = all(_same(Part(""), outcome.value, outcomes[0].value) for outcome in outcomes)
-    return len(seen) == 1 and (fill or identical)
+    numbers = np.concatenate([array.ravel() for array in arrays])
+    return bool((numbers == numbers[:1]).all()) or all(np.array_equal(a, arrays[0]) for a in arrays)
 
 
 def shows(check: Check, mistake: KnownMistake, outcomes: list[Outcome]) -> bool:

@@ -194,7 +194,8 @@ def _size_ratio(check: Check, part: Part, rows: list[Row]) -> Diagnosis | None:
             ("one more", [(m + 1) / m for m, _ in shapes]),
         ):
             pairs = zip(rows, ratios, strict=True)
-            if all(not ratio or close(part, row.got * ratio, row.expected) for row, ratio in pairs):
+            agreed = [close(part, row.got * ratio, row.expected) for row, ratio in pairs if ratio]
+            if len(agreed) > 1 and all(agreed):
                 cause = f"It should be divided by the number of rows of {name}, not by {count}."
                 return Diagnosis("wrong-count", cause, f"{part.name} is off by a factor.")
     return None
@@ -230,7 +231,7 @@ def _shifted(part: Part, rows: list[Row]) -> Diagnosis | None:
 
 
 def _rounded(part: Part, rows: list[Row]) -> Diagnosis | None:
-    for digits in range(6):
+    for digits in range(6) if any(row.got.any() for row in rows) else ():
         if all(np.allclose(row.got, row.expected.round(digits), 0, 1e-9) for row in rows):
             seen = f"{part.name} has been rounded."
             return Diagnosis("rounded", "Return the full value. Round only what you print.", seen)

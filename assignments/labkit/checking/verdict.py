@@ -24,10 +24,10 @@ def assess(check: Check, outcomes: list[Outcome], facts: Facts) -> Verdict:
     shown = min(failed, key=lambda index: _priority(check, outcomes, index))
     case, outcome = check.cases[shown], outcomes[shown]
     with np.errstate(all="ignore"):
-        constant = compare.is_constant(check, outcomes)
-        diagnosis, known = _diagnose(check, outcomes, facts, failed, shown, constant)
-    if constant:
-        passed = [[False] * len(slots) for slots in passed]
+        constant = compare.constant_parts(check, outcomes)
+        diagnosis, known = _diagnose(check, outcomes, facts, failed, shown, all(constant))
+    # A constant that happens to be right on some case earns nothing there.
+    passed = [[ok and not lucky for ok, lucky in zip(s, constant, strict=False)] for s in passed]
     if known and known.untouched:
         return Verdict(passed, known.explanation, attempted=False)
     if outcome.absent and not (diagnosis.id or facts.setback):

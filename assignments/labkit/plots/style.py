@@ -106,8 +106,8 @@ def boundary(
     x1, x2, values = sample(axes, surface)
     colour, dashes = (INK, RED, GREEN, PURPLE)[style % 4], LINE_STYLES[style % 4]
     if values.min() < level < values.max():
-        look = {"colors": colour, "linestyles": dashes, "linewidths": 1.8, "zorder": 2 + style / 10}
-        axes.contour(x1, x2, values, [level], **look)
+        lines = axes.contour(x1, x2, values, [level], colors=colour, linestyles=dashes)
+        lines.set(linewidth=1.8, zorder=2 + style / 10)  # dashes stay visible over a solid line
     axes.plot([], [], color=colour, linestyle=dashes, label=label)
 
 
