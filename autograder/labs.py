@@ -144,7 +144,7 @@ def _observe(lab: Lab, question: Question, check: Check, mistake: Mistake) -> Kn
     """Runs the mistake's wrong code on every case. A rule names its mistakes itself."""
     variants = []
     for snippet in mistake.wrong if not any(case.rule for case in check.cases) else ():
-        namespace: dict[str, Any] = {"np": np}
+        namespace: dict[str, Any] = {"np": np} | lab.given
         for other in lab.questions:
             namespace |= _references(other)
         try:

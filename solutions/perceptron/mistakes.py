@@ -52,16 +52,13 @@ STEP = [
     ),
     Mistake(
         "step-threshold",
-        "The edge of the step is misplaced. It is at theta, not at a fixed number, "
-        "and a z of exactly theta gives 1, which > leaves out.",
-        [
-            "return z > theta",
-            "return np.heaviside(z - theta, 0.5)",
-            "return z >= 0.5",
-            "return z > 0.5",
-            "return z >= 0",
-            "return z > 0",
-        ],
+        "It is wrong only at the tie. A z of exactly theta gives 1, which > leaves out.",
+        ["return z > theta", "return np.heaviside(z - theta, 0.5)"],
+    ),
+    Mistake(
+        "step-threshold",
+        "The edge of the step is at a fixed number. It should be at theta.",
+        [f"return z {test}" for test in (">= 0.5", "> 0.5", ">= 0", "> 0")],
     ),
     Mistake(
         "step-heaviside-argument",

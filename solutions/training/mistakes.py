@@ -326,7 +326,7 @@ return W, b, losses
 BUG_HUNT = [
     Mistake(
         "bug-untouched",
-        "Not attempted. train still does what it did when it was handed out. Find its bug.",
+        "train still does what it did when it was handed out. Find its bug.",
         [_train()],
         untouched=True,
     ),

@@ -165,7 +165,6 @@ LAB = Lab(
             each_size(first_step_case, HIDDEN_SIZES),
             gives=WEIGHTS,
             reference=training.first_step,
-            helpers=GIVEN,
             mistakes=mistakes.FIRST_STEP,
             hints=[
                 "Make W and b first. np.zeros takes a shape, and X.shape[1] is n.",
@@ -317,7 +316,7 @@ LAB = Lab(
             "precision_recall(A, y, threshold)",
             lambda random: threshold_cases(random, [5, 6, 7]),
             lambda random: threshold_cases(random, [8, 11, 14, 20]),
-            gives=[Part("(precision, recall)", loose=True)],
+            gives=[Part("precision", loose=True), Part("recall", loose=True)],
             reference=training.precision_recall,
             mistakes=mistakes.PRECISION_RECALL,
             hints=[
@@ -343,4 +342,5 @@ LAB = Lab(
             ],
         ),
     ],
+    given=GIVEN,
 )

@@ -1,11 +1,9 @@
 """The xor lab: each question's cases, points, prerequisites and hints."""
 
-from collections.abc import Callable
-
 from numpy.random import RandomState
 
 from labkit.checking.check import Case, Part
-from labkit.checking.declare import Cases, Lab, Question
+from labkit.checking.declare import Lab, Question
 from labkit.checking.rules import any_letter, right_letter
 from neuronlib import neuron, xor
 from neuronlib.neuron import Array
@@ -16,10 +14,6 @@ from solutions.xor.rules import product_gate, wiring
 # (m, n, h). Equal sizes let a wrong product through with wrong values, and unequal ones stop it.
 PUBLIC_SIZES = [(4, 2, 3), (3, 3, 3), (5, 3, 2)]
 HIDDEN_SIZES = [(7, 3, 5), (4, 4, 4), (1, 3, 2), (6, 1, 3), (8, 4, 1), (5, 2, 5), (7, 2, 2)]
-
-
-def each_network(case: Callable[..., Case], sizes: list[tuple[int, int, int]]) -> Cases:
-    return lambda random: [case(random, *size) for size in sizes]
 
 
 def network(random: RandomState, n: int, h: int) -> list[Array]:
@@ -117,11 +111,10 @@ LAB = Lab(
             "The forward pass",
             3,
             "forward(X, W1, b1, W2, b2)",
-            each_network(forward_case, PUBLIC_SIZES),
-            each_network(forward_case, HIDDEN_SIZES),
+            each_size(forward_case, PUBLIC_SIZES),
+            each_size(forward_case, HIDDEN_SIZES),
             gives=[Part("A1"), Part("A2")],
             reference=xor.forward,
-            helpers={"sigmoid": neuron.sigmoid},
             mistakes=mistakes.FORWARD,
             hints=[
                 "Each layer does what a single neuron does: a weighted sum, then the sigmoid.",
@@ -134,8 +127,8 @@ LAB = Lab(
             "Sending the error back",
             3,
             "hidden_error(A1, A2, y, W2)",
-            each_network(error_case, PUBLIC_SIZES),
-            each_network(error_case, HIDDEN_SIZES),
+            each_size(error_case, PUBLIC_SIZES),
+            each_size(error_case, HIDDEN_SIZES),
             gives=[Part("E1")],
             reference=xor.hidden_error,
             mistakes=mistakes.HIDDEN_ERROR,
@@ -151,8 +144,8 @@ LAB = Lab(
             "The four gradients",
             4,
             "backward(X, A1, A2, y, W2)",
-            each_network(backward_case, PUBLIC_SIZES),
-            each_network(backward_case, HIDDEN_SIZES),
+            each_size(backward_case, PUBLIC_SIZES),
+            each_size(backward_case, HIDDEN_SIZES),
             gives=[Part("dW1"), Part("db1", loose=True), Part("dW2"), Part("db2", loose=True)],
             reference=xor.backward,
             needs=["hidden_error"],
@@ -168,8 +161,8 @@ LAB = Lab(
             "Training the network",
             4,
             "train_network(X, y, W1, b1, W2, b2, learning_rate, n_iter)",
-            each_network(training_case, PUBLIC_SIZES),
-            each_network(training_case, HIDDEN_SIZES),
+            each_size(training_case, PUBLIC_SIZES),
+            each_size(training_case, HIDDEN_SIZES),
             gives=[
                 Part("W1"),
                 Part("b1", loose=True),
@@ -179,7 +172,6 @@ LAB = Lab(
             ],
             reference=xor.train_network,
             needs=["forward", "backward"],
-            helpers={"cost": neuron.cost},
             mistakes=mistakes.TRAINING,
             hints=[
                 "It is the loop of the given artificial_neuron, with the start passed in.",
@@ -202,4 +194,5 @@ LAB = Lab(
             ],
         ),
     ],
+    given={"sigmoid": neuron.sigmoid, "cost": neuron.cost},
 )

@@ -14,7 +14,7 @@ CHECK = StoredCheck(r"""
 "points": 3,
 "names": ["precision_recall"],
 "parameters": ["A", "y", "threshold"],
-"parts": [{"name": "(precision, recall)", "loose": true, "any_values": false, "tolerance": 1e-05}],
+"parts": [{"name": "precision", "loose": true, "any_values": false, "tolerance": 1e-05}, {"name": "recall", "loose": true, "any_values": false, "tolerance": 1e-05}],
 "needs": [],
 "hints": ["Count three things: the flagged examples, those with y = 1, and the hits.", "& combines two columns of True and False, and np.sum counts the True. Put each comparison in brackets.", "Both fractions have the same top. Before dividing, see if nothing is flagged."],
 "guessable": false,
@@ -38,26 +38,51 @@ CHECK = StoredCheck(r"""
 """, globals())
 
 
-@test_case(points=0.1875, hidden=False)
+@test_case(points=0.09375, hidden=False)
 def case_0_0(env):
     CHECK.require(env, 0, 0)
 
 
-@test_case(points=0.1875, hidden=False)
+@test_case(points=0.09375, hidden=False)
+def case_0_1(env):
+    CHECK.require(env, 0, 1)
+
+
+@test_case(points=0.09375, hidden=False)
 def case_1_0(env):
     CHECK.require(env, 1, 0)
 
 
-@test_case(points=0.1875, hidden=False)
+@test_case(points=0.09375, hidden=False)
+def case_1_1(env):
+    CHECK.require(env, 1, 1)
+
+
+@test_case(points=0.09375, hidden=False)
 def case_2_0(env):
     CHECK.require(env, 2, 0)
 
 
 @test_case(points=0.09375, hidden=False)
+def case_2_1(env):
+    CHECK.require(env, 2, 1)
+
+
+@test_case(points=0.046875, hidden=False)
 def case_3_0(env):
     CHECK.require(env, 3, 0)
 
 
-@test_case(points=0.09375, hidden=False)
+@test_case(points=0.046875, hidden=False)
+def case_3_1(env):
+    CHECK.require(env, 3, 1)
+
+
+@test_case(points=0.046875, hidden=False)
 def case_4_0(env):
     CHECK.require(env, 4, 0)
+
+
+@test_case(points=0.046875, hidden=False)
+def case_4_1(env):
+    CHECK.require(env, 4, 1)

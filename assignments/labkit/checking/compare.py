@@ -16,7 +16,8 @@ def split(check: Check, value: Any) -> list[Any] | None:
     """One value for each part, or None if the answer gave another number of them."""
     if len(check.parts) == 1:
         return [value]
-    if isinstance(value, tuple | list) and len(value) == len(check.parts):
+    flat = isinstance(value, np.ndarray) and value.ndim == 1 and all(p.loose for p in check.parts)
+    if (flat or isinstance(value, tuple | list)) and len(value) == len(check.parts):
         return list(value)
     return None
 

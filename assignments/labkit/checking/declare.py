@@ -53,6 +53,7 @@ class Lab:
     title: str
     questions: Sequence[Question]
     written: Sequence[str] = ()  # names of text answers, which go to the instructor unmarked
+    given: dict[str, Callable[..., Any]] = field(default_factory=dict)  # handed out in the notebook
 
     @property
     def names(self) -> tuple[str, ...]:

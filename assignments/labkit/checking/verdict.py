@@ -29,7 +29,7 @@ def assess(check: Check, outcomes: list[Outcome], facts: Facts) -> Verdict:
     # A constant that happens to be right on some case earns nothing there.
     passed = [[ok and not lucky for ok, lucky in zip(s, constant, strict=False)] for s in passed]
     if known and known.untouched:
-        return Verdict(passed, known.explanation, attempted=False)
+        return Verdict(passed, f"{wording.NOT_ATTEMPTED} {known.explanation}", attempted=False)
     if outcome.absent and not (diagnosis.id or facts.setback):
         begun = any(other.absent != outcome.absent for other in outcomes)
         return Verdict(passed, wording.not_attempted(case, outcome, begun), attempted=begun)

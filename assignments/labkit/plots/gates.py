@@ -35,9 +35,9 @@ def line(weights: Array) -> style.Surface:
 
 def _frame(gate: str, noise: float, w0: float, w1: float, w2: float) -> Figure:
     weights, (X, y) = np.array([w0, w1, w2]), noisy_gate(gate, noise)
-    share = np.mean((line(weights)(X) >= 0) == y.ravel())
+    share = style.percent_right(line(weights)(X) >= 0, y)
     right = np.sum(np.equal(corner_outputs(weights), GATES[gate]))
-    titles = f"Noisy {gate}: {share:.0%} right", f"{right} of 4 corners right"
+    titles = f"Noisy {gate}: {share}", f"{right} of 4 corners right"
     figure, (plane, table) = style.panels(*titles)
     style.points(plane, X, y)
     style.regions(plane, line(weights), 0)

@@ -95,8 +95,8 @@ def step_sizes(update: Answer) -> Figure:
 @picture
 def untrained(predict: Answer) -> Figure:
     X, y = plants()
-    accuracy = np.mean(predict(X, *_START) == y)
-    figure, (axes,) = style.panels(f"An untrained neuron: {accuracy:.0%} right", width=5.5)
+    accuracy = style.percent_right(predict(X, *_START), y)
+    figure, (axes,) = style.panels(f"An untrained neuron: {accuracy}", width=5.5)
     _plants(axes)
     style.regions(axes, lambda X: predict(X, *_START))
     style.legend(axes)
@@ -111,8 +111,8 @@ def training(artificial_neuron: Answer, model: Answer, predict: Answer) -> Explo
     def frame(step: int, rate: float) -> Figure:
         losses = _train(artificial_neuron, X, y, rate, 100)[2]
         W, b = _train(artificial_neuron, X, y, rate, step)[:2] if step else _START
-        accuracy = np.mean(predict(X, W, b) == y)
-        figure, (curve, plane) = style.panels("Loss", f"After {step} steps: {accuracy:.0%} right")
+        accuracy = style.percent_right(predict(X, W, b), y)
+        figure, (curve, plane) = style.panels("Loss", f"After {step} steps: {accuracy}")
         style.curves(curve, {"loss": losses}, "step", "cost")
         curve.axvline(step, color=style.GREY, linestyle=":")
         _plants(plane)

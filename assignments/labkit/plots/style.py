@@ -1,7 +1,7 @@
 """The look that all pictures share, and the pieces that they are drawn from."""
 
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, ParamSpec
 
@@ -118,14 +118,26 @@ def sample(axes: Axes, surface: Surface, steps: int = 120) -> tuple[Array, Array
     return x1, x2, values.reshape(x1.shape)
 
 
-def curves(axes: Axes, named: dict[str, Iterable[Any]], xlabel: str, ylabel: str) -> None:
-    """A line for each name, against 0, 1, 2 and so on."""
+def curves(axes: Axes, named: dict[str, Any], xlabel: str, ylabel: str, x: Any = None) -> None:
+    """A line for each name, against x, or else against 0, 1, 2 and so on."""
     for index, (name, values) in enumerate(named.items()):
         colour, dashes = (BLUE, RED, GREEN, PURPLE)[index % 4], LINE_STYLES[index % 4]
-        axes.plot(np.ravel(list(values)), color=colour, linestyle=dashes, label=name)
+        heights = np.ravel(list(values))
+        axes.plot(
+            range(len(heights)) if x is None else x,
+            heights,
+            color=colour,
+            linestyle=dashes,
+            label=name,
+        )
     axes.set(xlabel=xlabel, ylabel=ylabel)
     if len(named) > 1:
         legend(axes)
+
+
+def percent_right(labels: Any, y: Array) -> str:
+    wrong = np.count_nonzero(np.ravel(labels) != y.ravel())
+    return f"{1 - wrong / y.size:.0%} right"
 
 
 def legend(axes: Axes) -> None:

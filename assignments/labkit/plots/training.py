@@ -45,8 +45,8 @@ def two_losses(squared_error: Answer, sigmoid: Answer, cost: Answer, gradients: 
         "squared error": [-db for _, _, db in squared],
     }
     xlabel = "z (sure and wrong on the left)"
-    _curves_over(heights, z, losses, xlabel, "loss")
-    _curves_over(slopes, z, pulls, xlabel, "minus db")
+    style.curves(heights, losses, xlabel, "loss", z)
+    style.curves(slopes, pulls, xlabel, "minus db", z)
     return figure
 
 
@@ -61,7 +61,7 @@ def large_logits(logit_cost: Answer, sigmoid: Answer, cost: Answer) -> Figure:
             "your logit_cost": [logit_cost(Z.copy(), y) for Z in z.reshape(-1, 1, 1)],
             "cost(sigmoid(Z), y), where finite": through_A,
         }
-        _curves_over(axes, z, costs, "logit z", "cost")
+        style.curves(axes, costs, "logit z", "cost", z)
         axes.lines[1].set_linewidth(3.5)
         axes.set_xticks(np.linspace(-reach, reach, 5))
     return figure
@@ -78,7 +78,7 @@ def nudge_sizes(numerical_gradients: Answer, model: Answer, gradients: Answer) -
         name: [abs(np.ravel(dW) - formula.ravel()).max() for dW in measured]
         for name, formula in (("gradients", exact), ("a formula that is 1% off", 1.01 * exact))
     }
-    _curves_over(axes, sizes, gaps, "nudge h", "largest difference in dW")
+    style.curves(axes, gaps, "nudge h", "largest difference in dW", sizes)
     axes.set(xscale="log", yscale="log")
     return figure
 
@@ -96,7 +96,7 @@ def explore_descent(descend: Answer, model: Answer) -> Explorer:
         for index, (name, size) in enumerate(sizes.items()):
             W, b, losses[name] = descend(X.copy(), y.copy(), size, rate, epochs)
             style.boundary(plane, _outputs(model, W, b), 0.5, name, index)
-        _curves_over(curve, np.arange(epochs) + 1, losses, "epoch", "cost on all 100 plants")
+        style.curves(curve, losses, "epoch", "cost on all 100 plants", np.arange(epochs) + 1)
         curve.lines[0].set_color(style.INK)  # as its boundary is
         curve.set_ylim(bottom=0)
         curve.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -144,7 +144,7 @@ def memorizing(accuracy: Answer, split: Answer, descend: Answer, model: Answer) 
         "train": [accuracy(*train, W, b) for W, b in fits],
         "test": [accuracy(*test, W, b) for W, b in fits],
     }
-    _curves_over(curve, steps, scores, "steps of batch descent", "accuracy")
+    style.curves(curve, scores, "steps of batch descent", "accuracy", steps)
     curve.set(xscale="log", ylim=(0.5, 1.02))
     _bumpy_regions(plane, X_train, y_train, _outputs(model, *fits[-1]))
     return figure
@@ -223,15 +223,6 @@ def three_species(one_hot: Answer, descend: Answer, model: Answer) -> Figure:
     plane.pcolormesh(*winners, cmap=ListedColormap(style.CLASS_COLOURS), vmin=0, vmax=2, alpha=0.14)
     style.legend(plane)
     return figure
-
-
-def _curves_over(axes: Axes, x: Array, named: dict[str, Any], xlabel: str, ylabel: str) -> None:
-    """`style.curves`, against x."""
-    style.curves(axes, named, xlabel, ylabel)
-    for curve in axes.lines:
-        curve.set_xdata(x)
-    axes.relim()
-    axes.autoscale_view()
 
 
 def _or_outputs(axes: Axes, A: Array) -> None:

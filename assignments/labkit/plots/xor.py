@@ -177,8 +177,8 @@ def _losses(axes: Axes, named: dict[str, Any]) -> None:
 
 def _classify(axes: Axes, title: str, surface: style.Surface, level: float = 0.5) -> None:
     X, y = noisy_gate("XOR")
-    share = np.mean((np.ravel(surface(X.copy())) >= level) == y.ravel())
-    axes.title.set_text(f"{title}: {share:.0%} right")
+    share = style.percent_right(np.ravel(surface(X.copy())) >= level, y)
+    axes.title.set_text(f"{title}: {share}")
     style.points(axes, X, y)
     style.regions(axes, surface, level)
 
