@@ -94,7 +94,7 @@ SAME = {
     "beside-untouched": lambda nb, blank: {"neuron.ipynb": blank, "neuron-Copy1.ipynb": nb},
     "own-helpers": lambda nb, _: one(edited(nb, USES_HELPER)) | {"helpers.py": HELPER},
     "edited-kit": lambda nb, _: (
-        one(nb) | {f: "raise SystemExit" for f in ("labkit/__init__.py", "tests/model.py")}
+        one(nb) | dict.fromkeys(("labkit/__init__.py", "tests/model.py"), "raise SystemExit")
     ),
     "saved-output": lambda nb, _: one(with_output(nb, 50)),
 }

@@ -1,0 +1,137 @@
+"""Speed and memory, side by side with stock otter: python -m benchmarks [PART...]"""
+
+import compileall
+import csv
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from pathlib import Path
+
+import nbclient
+import nbformat
+
+import labkit
+from autograder.build import build
+from autograder.labs import lab_names, prepare
+from autograder.pool import available_cores
+from autograder.settings import Settings
+from benchmarks import classes, stock
+from benchmarks.measure import TOOLS, Command, seconds, seconds_and_megabytes
+
+NEURONLAB = TOOLS / "neuronlab"
+STOCK_SAMPLE = 30
+
+_TIME_CHECKS = """
+import json, statistics, timeit
+times = {{q: timeit.repeat(lambda: grader.check(q, globals()), number=1, repeat=9) for q in {ids}}}
+print(json.dumps({{question: statistics.median(each) for question, each in times.items()}}))
+"""
+
+
+class Bench:
+    def __init__(self, lab: str, folder: Path) -> None:
+        self.lab, self.folder = lab, folder / lab
+        self.folder.mkdir()
+        self.built = build(prepare(lab, Settings()))
+        self.worked = classes.executed(self.built)
+        self.archive = stock.generate(self.built, self.folder / "stock")
+
+    def new_class(self, size: int) -> Path:
+        shutil.rmtree(self.folder / "class", ignore_errors=True)
+        return classes.write_class(self.built, self.worked, self.folder / "class", size)
+
+    def grade(self, path: Path, *options: str | int) -> Command:
+        shutil.rmtree(self.folder / "out", ignore_errors=True)
+        return [NEURONLAB, "grade", self.lab, path, "--out", self.folder / "out", *options]
+
+    def results(self) -> dict[str, bytes]:
+        return {p.parent.name: p.read_bytes() for p in self.folder.glob("out/*/results.json")}
+
+    def one(self) -> None:
+        (notebook,) = self.new_class(1).iterdir()
+        ours = seconds(self.grade(notebook), self.folder, 5)
+        _, memory = seconds_and_megabytes(self.grade(notebook), self.folder, 0.02)
+        times = []
+        for _ in range(3):
+            start = time.perf_counter()
+            score = stock.score(self.archive, notebook)
+            times.append(time.perf_counter() - start)
+        assert score == json.loads(self.results()[notebook.stem])["score"], "the baseline is broken"
+        theirs = statistics.median(times)
+        self.say(f"one: {ours:.2f} s, {memory:.0f} MB; otter {theirs:.1f} s; {theirs / ours:.1f}x")
+
+    def thousand(self) -> None:
+        folder = self.new_class(1000)
+        ours = 1000 / seconds(self.grade(folder), self.folder, 3)
+        sample = sorted(folder.iterdir())[:STOCK_SAMPLE]
+        theirs = stock.rate(self.archive, sample)
+        bare = stock.rate(
+            self.archive, [stock.without_pictures(p, self.folder / "b") for p in sample]
+        )
+        self.say(f"1,000: {1000 / ours:.1f} s, {ours:.1f}/s")
+        self.say(f"  otter {theirs:.3f}/s: {ours / theirs:.0f}x")
+        self.say(f"  otter without the lab's pictures {bare:.3f}/s: {ours / bare:.0f}x")
+
+    def scale(self) -> None:
+        for size in (1000, 10_000):
+            took, memory = seconds_and_megabytes(self.grade(self.new_class(size)), self.folder, 0.5)
+            self.say(f"{size:,}: {took:.1f} s, {memory:.0f} MB")
+
+    def trouble(self) -> None:
+        folder = self.new_class(1000)
+        seconds(self.grade(folder, "--jobs", 1), self.folder)
+        clean, spoilt = self.results(), classes.spoil(folder)
+        for jobs, rivals in ((available_cores(), 0), (7, 2 * available_cores())):
+            spin = [sys.executable, "-c", "while True: pass"]
+            busy = [subprocess.Popen(spin) for _ in range(rivals)]
+            try:
+                took = seconds(self.grade(folder, "--jobs", jobs), self.folder)
+            finally:
+                for process in busy:
+                    process.kill()
+            with (self.folder / "out" / "gradebook.csv").open(encoding="utf-8-sig") as gradebook:
+                rows = len(list(csv.DictReader(gradebook)))
+            changed = {name for name, text in self.results().items() if text != clean[name]}
+            self.say(
+                f"5% trouble, {jobs} jobs, {rivals} busy processes: {took:.0f} s, {rows} rows, "
+                f"{len(changed - spoilt)} other results changed"
+            )
+
+    def commands(self) -> None:
+        for command in ("--help", f"build {self.lab}", f"verify {self.lab}"):
+            self.say(f"{command}: {seconds([NEURONLAB, *command.split()], self.folder, 3):.2f} s")
+        cell = _TIME_CHECKS.format(ids=[check.id for check in self.built.lab.checks])
+        notebook = nbformat.reads(classes.with_cells(self.built.solution, [cell]).decode(), 4)
+        nbclient.NotebookClient(notebook, resources={"metadata": {"path": labkit.HOME}}).execute()
+        times = json.loads(notebook.cells[-1].outputs[0].text)
+        slowest, median = max(times, key=times.get), statistics.median(times.values())
+        self.say(f"check: median {median:.3f} s, slowest {times[slowest]:.3f} s ({slowest})")
+
+    def say(self, line: str) -> None:
+        print(f"{self.lab:11}{line}", flush=True)
+
+
+def main(words: list[str]) -> None:
+    """Each word is a lab or a part. With none of a kind, all of that kind run."""
+    every_part = ["one", "thousand", "commands", "scale", "trouble"]
+    if unknown := set(words) - {*every_part, *lab_names()}:
+        sys.exit(
+            f"Unknown: {', '.join(unknown)}. Choose from {', '.join(every_part + lab_names())}."
+        )
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for stock otter too
+    compileall.compile_dir(sysconfig.get_path("purelib"), quiet=2)
+    for lab in [word for word in words if word in lab_names()] or lab_names():
+        with tempfile.TemporaryDirectory() as folder:
+            bench = Bench(lab, Path(folder))
+            for part in [word for word in words if word in every_part] or every_part:
+                getattr(bench, part)()
+
+
+main(sys.argv[1:])

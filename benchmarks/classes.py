@@ -1,0 +1,68 @@
+"""Classes of whole worked notebooks, saved outputs included, no two alike."""
+
+import json
+import random
+from pathlib import Path
+
+import nbclient
+import nbformat
+
+import labkit
+from autograder.build import Built
+from autograder.samples import common_mistake, with_answers
+
+# What students add by themselves. Unlike the lab's own pictures, the grader has to run these.
+EXTRA_PLOTS = [
+    """import matplotlib.pyplot as plt
+from labkit.data import plants
+leaves, toxic = plants(seed={number})
+plt.figure(figsize=(6, 4))
+plt.scatter(leaves[:, 0], leaves[:, 1], c=toxic.ravel(), cmap="summer")
+plt.xlabel("length")
+plt.ylabel("width")
+plt.show()""",
+    """z = np.linspace(-6, 6, 200)
+plt.plot(z, 1 / (1 + np.exp(-z - {number} / 1e4)), label="sigmoid")
+plt.title("My own curve")
+plt.legend()
+plt.show()""",
+]
+TROUBLE = ["while True: pass", "import ctypes; ctypes.string_at(0)", "hog = np.ones(10**10)", ""]
+
+
+def executed(built: Built) -> bytes:
+    notebook = nbformat.reads(built.solution.decode(), as_version=4)
+    resources = {"metadata": {"path": str(labkit.HOME)}}
+    nbclient.NotebookClient(notebook, resources=resources).execute()
+    return nbformat.writes(notebook).encode()
+
+
+def with_cells(notebook: bytes, sources: list[str]) -> bytes:
+    document = json.loads(notebook)
+    unrun = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    document["cells"] += [unrun | {"source": source} for source in sources]
+    return json.dumps(document, indent=1).encode()
+
+
+def write_class(built: Built, worked: bytes, folder: Path, size: int) -> Path:
+    """A third have one to three mistakes, and a fifth have two plots of their own."""
+    lab, draw = built.lab.declared, random.Random(size)
+    folder.mkdir()
+    for number in range(size):
+        count = draw.randint(1, 3) if number % 3 == 1 else 0
+        notebook = with_answers(
+            worked, lab.names, [common_mistake(lab, draw) for _ in range(count)]
+        )
+        plots = [cell.format(number=number) for cell in EXTRA_PLOTS] if number % 5 == 2 else []
+        scratch = f"trial = np.arange({number} % 50) * {draw.random()}\nprint(trial.sum())"
+        (folder / f"{number:05}.ipynb").write_bytes(with_cells(notebook, [*plots, scratch]))
+    return folder
+
+
+def spoil(folder: Path) -> set[str]:
+    """Makes every twentieth a hang, a crash, a memory hog or a damaged file. Returns their names."""
+    paths = sorted(folder.iterdir())[::20]
+    for number, path in enumerate(paths):
+        notebook, code = path.read_bytes(), TROUBLE[number % len(TROUBLE)]
+        path.write_bytes(with_cells(notebook, [code]) if code else notebook[:1000])
+    return {path.stem for path in paths}

@@ -1,0 +1,47 @@
+"""The baseline: the same cases in a plain `otter generate` zip, graded by `otter run`."""
+
+import io
+import json
+import tempfile
+import time
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from autograder.build import Built
+from autograder.pool import available_cores
+from autograder.testfiles import otter_test
+from benchmarks.measure import TOOLS, seconds
+
+
+def generate(built: Built, folder: Path) -> Path:
+    zipfile.ZipFile(io.BytesIO(built.student_zip())).extractall(folder)
+    (folder / "tests").mkdir()
+    for check in built.lab.checks:
+        (folder / "tests" / f"{check.id}.py").write_text(otter_test(check, with_hidden=True))
+    seconds([TOOLS / "otter", "generate", "--no-requirements", "labkit", "checks"], folder)
+    return folder / "autograder.zip"
+
+
+def score(archive: Path, notebook: Path) -> float:
+    with tempfile.TemporaryDirectory() as out:
+        seconds([TOOLS / "otter", "run", "-a", archive, "-o", out, notebook], Path(out))
+        tests = json.loads(Path(out, "results.json").read_bytes())["tests"]
+    return round(sum(test.get("score", 0) for test in tests), 2)
+
+
+def rate(archive: Path, notebooks: list[Path]) -> float:
+    """Submissions a second, with one `otter run` on each core."""
+    start = time.perf_counter()
+    with ThreadPoolExecutor(available_cores()) as cores:
+        list(cores.map(lambda notebook: score(archive, notebook), notebooks))
+    return len(notebooks) / (time.perf_counter() - start)
+
+
+def without_pictures(notebook: Path, folder: Path) -> Path:
+    """A copy without the lab's own pictures, which we skip and stock otter draws."""
+    document = json.loads(notebook.read_bytes())
+    cells = [c for c in document["cells"] if not "".join(c["source"]).startswith("plots.")]
+    folder.mkdir(exist_ok=True)
+    (folder / notebook.name).write_text(json.dumps(document | {"cells": cells}))
+    return folder / notebook.name
