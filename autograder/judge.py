@@ -10,12 +10,13 @@ from autograder.result import Mark, Result, mark
 from autograder.sandbox import Sandbox
 from autograder.session import Session
 from autograder.submission import Submission
-from autograder.worker.protocol import WireCase
+from autograder.worker.protocol import Examine, FindSlip, WireCase
+from labkit.checking.attempt import store
 from labkit.checking.check import Check, Facts, Outcome, Verdict
-from labkit.checking.compare import passes
+from labkit.checking.compare import passes, quirk
 from labkit.checking.errors import locate
 from labkit.checking.values import encode
-from labkit.checking.verdict import assess, first_failure
+from labkit.checking.verdict import assess, first_failure, wants_slip
 from labkit.checking.wording import quote
 
 MAX_NOTES = 10
@@ -45,6 +46,7 @@ class Trial:
 class Progress:
     session: Session
     failed: dict[str, Trial] = field(default_factory=dict)
+    quirky: set[str] = field(default_factory=set)  # right, yet able to trip up what calls them
 
 
 class Judge:
@@ -90,18 +92,23 @@ class Judge:
 
     def _first_look(self, progress: Progress, check: Check) -> tuple[Trial, Facts]:
         trial = self._best_trial(progress, check, hidden=False)
+        public = self._public[check.id]
         if trial.right:
+            if quirk(check, check.cases[0], trial.outcomes[0]):
+                progress.quirky.add(check.id)
             return trial, Facts()
         progress.failed[check.id] = trial
         if trial.stopped:
             return trial, Facts()
-        index = first_failure(self._public[check.id], trial.outcomes) or 0
+        index = first_failure(public, trial.outcomes) or 0
         case, error = check.cases[index], trial.outcomes[index].error
         undefined = re.match(r"NameError: name '(\w+)'", str(error))
-        function = case.args is not None
-        return trial, progress.session.examine(
-            case.name, function, undefined[1] if undefined else ""
-        )
+        request = Examine(case.name, case.args is not None, undefined[1] if undefined else "")
+        facts = progress.session.examine(request)
+        if not trial.stand_ins and wants_slip(public, trial.outcomes, facts):
+            search = FindSlip(store(replace(public, mistakes=[])))
+            facts = replace(facts, slip=progress.session.examine(search).slip)
+        return trial, facts
 
     def _mark(self, progress: Progress, check: Check, public: Trial, facts: Facts) -> Mark:
         if not public.right and public.broken != self._broken(progress, check):
@@ -128,12 +135,11 @@ class Judge:
         """The first way of standing in for prerequisites that passes, or else the usual way."""
         broken = self._broken(progress, check)
         plans = list(islice(self._plans(progress, broken), _MAX_PLANS))
-        everything = self._replaceable(check.needs)
+        everything = self._replaceable(check)
         if set(first) > set(broken):
             plans = [first]
-        elif not hidden and everything not in plans:
-            # A prerequisite can pass and still do harm, by changing its arguments in place.
-            plans.append(everything)
+        elif progress.quirky.intersection(everything):
+            plans.append(tuple(n for n in everything if n in broken or n in progress.quirky))
         usual = self._trial(progress, check, hidden, plans[0])
         if usual.stopped:
             # A right but slow prerequisite, one that plots on each call, must not cost this one.
@@ -149,16 +155,15 @@ class Judge:
 
     def _broken(self, progress: Progress, check: Check) -> tuple[str, ...]:
         """The prerequisites that failed, or that call one that did."""
-        return self._replaceable(
-            tuple(
-                need
-                for need in check.needs
-                if progress.failed.keys() & {need, *self._checks[need].needs}
-            )
+        return tuple(
+            need
+            for need in self._replaceable(check)
+            if progress.failed.keys() & {need, *self._checks[need].needs}
         )
 
-    def _replaceable(self, needs: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(need for need in needs if self._lab.references(need))
+    def _replaceable(self, check: Check) -> tuple[str, ...]:
+        """The prerequisites that have a reference. A variable calls none."""
+        return tuple(n for n in check.needs if check.parameters and self._lab.references(n))
 
     def _plans(self, progress: Progress, broken: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
         """References for all that is broken, then for less and less of it.

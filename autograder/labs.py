@@ -71,13 +71,14 @@ def check_points(settings: Settings) -> None:
 
 def prepare(name: str, settings: Settings) -> PreparedLab:
     lab = declaration(name)
+    points = settings.points.get(name, {})
     checks: dict[str, Check] = {}
     for number, question in enumerate(lab.questions, 1):
         check = Check(
             id=question.id,
             number=number,
             title=question.title,
-            points=round(settings.points.get(name, {}).get(question.id, question.points), 2),
+            points=round(float(points.get(question.id, question.points)), 2),
             names=question.names,
             parameters=_parameters(question),
             parts=tuple(question.gives),

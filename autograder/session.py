@@ -64,12 +64,12 @@ class Session:
         except Stopped as stopped:
             return [Outcome(stopped=stopped.reason(self.close()))] * len(cases)
 
-    def examine(self, name: str, function: bool, undefined: str) -> Facts:
+    def examine(self, request: protocol.Examine | protocol.FindSlip) -> Facts:
         assert not self.holds_secrets, "facts are free text, so they could carry a hidden case"
         try:
             link = self._ready()
             self._allow(link)
-            link.send(protocol.Examine(name, function, undefined))
+            link.send(request)
             return link.receive(protocol.Examined).facts
         except Stopped:
             self.close()
@@ -145,11 +145,13 @@ class Session:
         error, secret = outcome.error, self.holds_secrets
         if error and secret:
             kind = error.type if error.type in _ERROR_TYPES else "Exception"
-            error = self._located(replace(error, type=kind))
+            error = self._located(replace(error, type=kind, inside=""))
         if error:
             error = replace(error, text=error.text[:300])
         printed = "" if secret else outcome.printed
-        return Outcome(value, error, outcome.absent, "", printed, outcome.skipped_given, secret)
+        return replace(
+            outcome, value=value, error=error, stopped="", printed=printed, secret=secret
+        )
 
     def _located(self, error: Error) -> Error:
         """The error with its place and its line of code taken from our own copy."""

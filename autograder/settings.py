@@ -17,9 +17,9 @@ Points = Annotated[float, Meta(ge=0, le=1000)]
 
 
 class Limits(Struct, frozen=True):
-    statement_seconds: Seconds = 5
-    question_seconds: Seconds = 5
-    submission_seconds: Annotated[float, Meta(ge=5, le=1200)] = 110
+    statement_seconds: Seconds = 5.0
+    question_seconds: Seconds = 5.0
+    submission_seconds: Annotated[float, Meta(ge=5, le=1200)] = 110.0
     memory_mb: Annotated[int, Meta(ge=64, le=16384)] = 256
 
 

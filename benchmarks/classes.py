@@ -39,8 +39,10 @@ def executed(built: Built) -> bytes:
 
 def with_cells(notebook: bytes, sources: list[str]) -> bytes:
     document = json.loads(notebook)
-    unrun = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-    document["cells"] += [unrun | {"source": source} for source in sources]
+    for source in sources:
+        cell = nbformat.v4.new_code_cell(source)
+        del cell["id"]  # the labs are nbformat 4.4
+        document["cells"].append(cell)
     return json.dumps(document, indent=1).encode()
 
 
@@ -60,7 +62,7 @@ def write_class(built: Built, worked: bytes, folder: Path, size: int) -> Path:
 
 
 def spoil(folder: Path) -> set[str]:
-    """Makes every twentieth a hang, a crash, a memory hog or a damaged file. Returns their names."""
+    """Makes every twentieth hang, crash, hog memory or be cut off. Returns their names."""
     paths = sorted(folder.iterdir())[::20]
     for number, path in enumerate(paths):
         notebook, code = path.read_bytes(), TROUBLE[number % len(TROUBLE)]

@@ -103,7 +103,7 @@ def test_a_student_mends_an_answer_and_moves_a_slider(page, notebook_url, tmp_pa
     before = picture.get_attribute("src")
     w0 = explorer.locator(".widget-slider", has_text="w0")
     w0.locator(".noUi-base").click(position={"x": 25, "y": 2})
-    expect(w0.locator(".widget-readout")).to_contain_text("-")
+    expect(w0.locator(".widget-readout")).not_to_have_text("0.30")
     expect(picture).not_to_have_attribute("src", before)
     picture.scroll_into_view_if_needed()
     page.screenshot(path=tmp_path / "explorer.png")

@@ -8,7 +8,7 @@ These are typed as a student would, apart from the snippets that the lab declare
 
 import pytest
 
-from support import FULL, edited, grade_each
+from support import FULL, edited, grade_class, grade_each
 
 HEADS = {
     "initialization": "initialization(X)",
@@ -133,6 +133,16 @@ GENERAL = [
     ("tuple-for-size", "initialization", 0, f"return {RANDN}((X.shape[1], 1)), {RANDN}(1)"),
     ("assigned-too-late", "training", 0, loop("history += [cost(A, y)]", "cost = cost(A, y)")),
     ("own-start", "training", 0, loop("initialization(X)", "np.zeros((X.shape[1], 1)), np.zeros(1)")),
+    ("typed-size", "gradients", 0, "m = 100; return X.T @ (A - y) / m, np.sum(A - y) / m"),
+    ("wrong-size", "gradients", 0, "m = y.shape; return X.T @ (A - y) / m, np.sum(A - y) / m"),
+    ("not-accumulated", "cost", 0.45, "total = 0\n    for a, t in zip(A, y):\n        total = np.log(a if t else 1 - a)\n    return -total / len(y)"),
+    ("call-order", "training", 0, loop("update(dW, db, W, b", "update(W, b, dW, db")),
+    ("wrong-function", "training", 0, loop("A = model", "A = predict")),
+    ("brackets", "update", 1, "return (W - learning_rate) * dW, b - learning_rate * db"),
+    ("wrong-operator", "boundary", 0, "return -(W[0] * x1 + b) * W[1]"),
+    ("wrong-number", "model", 0, "return 1 / (2 + np.exp(-X @ W - b))"),
+    ("wrong-variable", "model", 0, "Z = X @ W + b; return 1 / (1 + np.exp(-X))"),
+    (None, "cost", 0, "i = 0\n    while i < len(y):\n        i = i + 1\n    return np.mean(A) + y[0]"),
     (None, "model", 0, "return np.tanh(X @ W + b) ** 2"),
 ]  # fmt: skip
 WRONG = CATALOGUE + GENERAL
@@ -191,6 +201,14 @@ def test_a_right_loop_earns_its_marks_on_untouched_helpers(graded):
 )
 def test_a_slip_that_later_answers_rely_on_is_charged_once(graded, label, question):
     assert graded[label].lost == [question]
+
+
+def test_a_lenient_reference_does_not_rescue_a_wrong_call(tmp_path, dist):
+    solution = (dist / "perceptron" / "solution.ipynb").read_bytes()
+    notebook = solution.replace(b"predict(X[i : i + 1], w)[0]", b"predict(X[i], w)")
+    assert grade_class(tmp_path, {"a.ipynb": notebook}, lab="perceptron")["a"].lost == [
+        "train_epoch"
+    ]
 
 
 def test_a_second_mistake_is_not_hidden_by_the_first(graded):

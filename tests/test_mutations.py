@@ -29,9 +29,12 @@ STILL_RIGHT = {
     "neuron": {
         r"^W, b, losses = artificial_neuron\(X, y, ": "it still trains enough",
     },
-    "perceptron": {},
-    "training": {},
-    "xor": {},
+    "perceptron": {
+        r"np.where\(1, z >= theta, 0\)": "True and False count as 1 and 0",
+        r"predict\(X\[i:i \+ 2\], w\)\[0\]": "only the first row is used",
+    },
+    "training": {r"np.maximum\(0, Z\)": "the order does not matter"},
+    "xor": {r"\(A2 - y\) \* W2.T": "a column times a row broadcasts to their matrix product"},
 }
 
 

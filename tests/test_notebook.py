@@ -12,6 +12,14 @@ from support import code_of, edited, execute, find_python, run, text_of, unzip, 
 WRONG_MODEL = "def model(X, W, b):\n    return 1 / (1 + np.exp(-(X * W + b)))"
 SUMMED = "def gradients(A, X, y):\n    return X.T @ (A - y), np.sum(A - y)"
 STEPS = {
+    "slip": "def decision_boundary(x1, W, b):\n    x2 = -(W[0] * x1 + b) * W[1]\n    return x2\n"
+    'grader.check("boundary")',
+    "list": 'def predict(X, W, b): return (model(X, W, b) >= 0.5).tolist()\ngrader.check("predict")',
+    "in place": "def cost(A, y): A[y == 0] = 1 - A[y == 0]; return -np.log(A).mean()\n"
+    'grader.check("cost")',
+    "inside": 'def squash(): pass\ndef outer(): squash(1)\ndef cost(A, y): outer()\ngrader.check("cost")',
+    "quote": 'def cost(A, y): return {}["key"]\ngrader.check("cost")',
+    "function name": 'grader.hint("artificial_neuron")',
     "named": SUMMED + '\ngrader.check("gradients")',
     "error": WRONG_MODEL + '\ngrader.check("model")',
     "mend first": 'grader.check("predict")',
@@ -36,6 +44,12 @@ def shown(dist, solution, tmp_path_factory):
 @pytest.mark.parametrize(
     "step, words",
     [
+        ("slip", "One small change in line 2 would mend it. Compare its signs and operators"),
+        ("list", "Take care: your function returns a list"),
+        ("in place", "Take care: your function changes its argument A in place"),
+        ("inside", "line 2, inside outer"),
+        ("quote", "KeyError: 'key'"),
+        ("function name", 'Did you mean "training"?'),
         ("named", "dW is 4 times too large, and X has 4 rows. It looks as if you summed"),
         ("named", "expected  [[0.3405], [0.1445], [0.283]]"),
         ("error", "in line 2. It looks as if you wrote * between X and W"),
@@ -90,7 +104,7 @@ def test_the_zip_needs_only_its_own_requirements(dist, solution, tmp_path, versi
     run([tools / "jupyter", *convert], folder, env=environment)
     page = (folder / "Copy of neuron.md").read_text("utf-8")
     assert "It looks as if you summed" in page
-    assert "9 of 12 questions pass" in page
+    assert "10 of 12 questions pass" in page
 
 
 def test_colab_installs_otter_and_other_machines_are_asked_first(dist, solution, tmp_path):

@@ -1,6 +1,5 @@
 """The `grader` of a notebook: checks and hints, one clean message at a time."""
 
-import difflib
 import html
 import runpy
 import sys
@@ -8,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -16,8 +16,10 @@ import matplotlib.pyplot as plt
 import otter
 from IPython.utils.capture import capture_output
 
+from labkit.checking.attempt import outcomes_of
 from labkit.checking.calling import Namespace
 from labkit.checking.check import Check
+from labkit.checking.compare import quirk
 from labkit.checking.inspection import examine
 from labkit.checking.wording import NOT_ATTEMPTED
 
@@ -88,18 +90,19 @@ class Grader(otter.Notebook):
 
     def _message(self, check: Check, namespace: Namespace, problems: dict[str, str]) -> Message:
         problem = self._problem(check.id, namespace, problems)
-        if not problem:
-            return Message(check.id, "passed", _after_passing(check, namespace))
         if problem.startswith(NOT_ATTEMPTED):
             return Message(check.id, "not attempted", problem.removeprefix(NOT_ATTEMPTED).strip())
-        for need in check.needs:
+        # A guessable answer may have been read off a picture that a wrong function drew.
+        for need in check.needs if problem or check.guessable else ():
             if self._problem(need, namespace, problems):
                 problem = (
                     f"Mend {self._checks[need].names[0]} first: this question builds on it, "
                     f'and grader.check("{need}") does not pass yet.'
                 )
                 break
-        return Message(check.id, "not yet", problem)
+        if problem:
+            return Message(check.id, "not yet", problem)
+        return Message(check.id, "passed", _after_passing(check, namespace))
 
     def _problem(self, question: str, namespace: Namespace, problems: dict[str, str]) -> str:
         """The message with which otter's test file fails, or "" if it passes."""
@@ -108,14 +111,15 @@ class Grader(otter.Notebook):
                 results = super().check(question, namespace).test_case_results
             failures = (str(result.message) for result in results if not result.passed)
             text = next(failures, "")
-            problems[question] = text.partition("\nAssertionError: ")[2] or text
+            problems[question] = text.partition("\nAssertionError: ")[2].rstrip() or text
         return problems[question]
 
     def _unknown(self, question: str) -> Message:
-        close = difflib.get_close_matches(str(question), self._checks, n=1)
-        advice = f'Did you mean "{close[0]}"?' if close else "Put its name in quotes."
-        body = f"{advice} The questions are: {', '.join(self._checks)}."
-        return Message(getattr(question, "__name__", str(question)), "no such question", body)
+        typed = getattr(question, "__name__", str(question))
+        ids = {name: c.id for c in self._checks.values() for name in (*c.names, c.id)}
+        advice = [f'Did you mean "{ids[name]}"?' for name in get_close_matches(typed, ids, n=1)]
+        body = " ".join([*advice, f"The questions are, in quotes: {', '.join(self._checks)}."])
+        return Message(typed, "no such question", body)
 
     def _log_event(self, *args: Any, **keywords: Any) -> None:
         """Nothing reads otter's log, so none is left in the student's folder."""
@@ -127,10 +131,14 @@ class Grader(otter.Notebook):
 def _after_passing(check: Check, namespace: Namespace) -> str:
     if check.guessable:
         return "Your answer has the right form. This public check cannot tell you if it is right."
-    facts = examine(namespace, check.names[0], check.lab_names, bool(check.parameters))
-    unused = facts.ignored(check)
-    warning = f" Take care: your function never uses its argument {unused}." if unused else ""
-    return f"The public check passed. The grader also runs hidden cases.{warning}"
+    passed = "The public check passed. The grader also runs hidden cases."
+    if not check.parameters or check.cases[0].rule:
+        return passed
+    with _without_figures():
+        (outcome,) = outcomes_of(namespace, check.cases[:1], check.lab_names)
+    unused = examine(namespace, check.names[0], check.lab_names, True).ignored(check)
+    habit = f"never uses its argument {unused}" if unused else quirk(check, check.cases[0], outcome)
+    return f"{passed} Take care: your function {habit}." if habit else passed
 
 
 @contextmanager

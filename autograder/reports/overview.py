@@ -9,6 +9,7 @@ from autograder.downloads import Entry
 from autograder.result import GRADED, Mark, Result
 from labkit.checking.declare import Lab
 from labkit.checking.errors import FAMILIES
+from labkit.checking.slips import ADVICE
 
 BINS = 10
 
@@ -92,7 +93,7 @@ class Overview:
     def _groups(self) -> list[Group]:
         """The largest first. Wrong answers without a name are grouped by their message."""
         causes = [mistake.explanation for q in self.lab.questions for mistake in q.mistakes]
-        causes += (family.cause for family in FAMILIES)
+        causes += [*(family.cause for family in FAMILIES), *ADVICE.values()]
         groups: dict[tuple[str, str, str], Group] = {}
         for entry, result in self.graded:
             for mark in result.marks:

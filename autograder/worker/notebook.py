@@ -57,7 +57,7 @@ class Notebook:
 
     def _run_cell(self, request: RunNotebook, number: int, label: str, source: str) -> None:
         lines = source.split("\n")
-        linecache.cache[label] = (len(source), None, lines, label)
+        linecache.cache[label] = (len(source), None, [f"{line}\n" for line in lines], label)
         POSITION.pack_into(self._position, 0, number, PARSING, 0)
         set_timer(max(_allowance(request), _IMPORT_SECONDS))
         try:

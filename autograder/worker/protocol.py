@@ -46,6 +46,10 @@ class Examine(msgspec.Struct, tag=True):
     undefined: str  # a name that the answer failed to find
 
 
+class FindSlip(msgspec.Struct, tag=True):
+    check: str  # with its public cases alone, as students have it
+
+
 class CallbackResult(msgspec.Struct, tag=True):
     value: Any = None
     error: Error | None = None
@@ -78,7 +82,8 @@ class Callback(msgspec.Struct, tag=True):
 ENDING = struct.Struct("!idiii")
 POSITION = struct.Struct("!iii")
 
-requests = msgspec.msgpack.Decoder(RunNotebook | RunCases | Examine | CallbackResult)
+Request = RunNotebook | RunCases | Examine | FindSlip | CallbackResult
+requests = msgspec.msgpack.Decoder(Request)
 replies = msgspec.msgpack.Decoder(Ready | Ran | Outcomes | Examined | Callback)
 
 
@@ -98,6 +103,6 @@ class WorkerEnd:
         self._writer.write(frame(message))
         self._writer.flush()
 
-    def receive(self) -> RunNotebook | RunCases | Examine | CallbackResult:
+    def receive(self) -> Request:
         (size,) = HEADER.unpack(self._reader.read(HEADER.size))
         return requests.decode(self._reader.read(size))

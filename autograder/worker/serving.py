@@ -13,10 +13,14 @@ import numpy as np
 
 from autograder.worker import protocol, surroundings
 from autograder.worker.notebook import Notebook, set_timer
+from labkit.checking.attempt import StoredCheck
 from labkit.checking.calling import replaced, run_case
 from labkit.checking.check import Case, Facts, Outcome
 from labkit.checking.inspection import absence, examine
+from labkit.checking.slips import find_slip
 from labkit.checking.values import decode, encode
+
+_SEARCH_SECONDS = 0.5
 
 
 class Server:
@@ -38,6 +42,10 @@ class Server:
                     self._channel.send(protocol.Outcomes(self._run_cases(request)))
                 case protocol.Examine():
                     self._channel.send(protocol.Examined(self._examine(request)))
+                case protocol.FindSlip():
+                    check = StoredCheck(request.check, {}).load()
+                    slip = find_slip(check, self._notebook.namespace, _SEARCH_SECONDS)
+                    self._channel.send(protocol.Examined(Facts(slip=slip)))
 
     def _run_cases(self, request: protocol.RunCases) -> list[Outcome]:
         namespace, outcomes = self._notebook.namespace, []

@@ -1,6 +1,8 @@
 """The mistakes that learners make in this lab. Students see the explanations, never the code."""
 
-from labkit.checking.declare import Mistake
+from functools import partial
+
+from labkit.checking.declare import Mistake, changed
 
 INITIALIZATION = [
     Mistake(
@@ -180,8 +182,12 @@ COST = [
     ),
     Mistake(
         "loss-terms-crossed",
-        "Each logarithm is paired with the wrong label. Where y is 1, a large A costs little.",
-        ["return -np.mean((1 - y) * np.log(A) + y * np.log(1 - A))"],
+        "A logarithm has the wrong partner. y goes with A, and 1 - y goes with 1 - A.",
+        [
+            "return -np.mean((1 - y) * np.log(A) + y * np.log(1 - A))",
+            "return -np.mean(y * np.log(A) + (1 - y) * np.log(A))",
+            "return -np.mean(y * np.log(A) + y * np.log(1 - A))",
+        ],
     ),
 ]
 
@@ -336,6 +342,12 @@ PREDICT = [
         ["return model(X, W, b) > 0.5"],
     ),
     Mistake(
+        "predict-all-zeros",
+        "Everything comes out as class 0. That happens when A is cut down to a whole number, "
+        "or compared with 1.",
+        ["return model(X, W, b).astype(int)"],
+    ),
+    Mistake(
         "predict-all-ones",
         "Everything comes out as class 1. That happens when A is compared with 0, "
         "or goes through the sigmoid a second time.",
@@ -344,9 +356,7 @@ PREDICT = [
 ]
 
 
-def _loop(*changes: tuple[str, str]) -> str:
-    """A right training loop with some of its text replaced."""
-    source = """
+_LOOP = """
 def artificial_neuron(X, y, learning_rate=0.1, n_iter=100):
     W, b = initialization(X)
     losses = []
@@ -357,11 +367,7 @@ def artificial_neuron(X, y, learning_rate=0.1, n_iter=100):
         W, b = update(dW, db, W, b, learning_rate)
     return W, b, losses
 """
-    for old, new in changes:
-        source = source.replace(old, new)
-    return source
-
-
+_loop = partial(changed, _LOOP)
 _RECORD = "losses.append(cost(A, y))"
 TRAINING = [
     Mistake(

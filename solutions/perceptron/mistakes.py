@@ -1,14 +1,6 @@
 """The mistakes that learners make in this lab. Students see the explanations, never the code."""
 
-from labkit.checking.declare import Mistake
-
-
-def _changed(source: str, *changes: tuple[str, str]) -> str:
-    """A right answer with some of its text replaced."""
-    for old, new in changes:
-        source = source.replace(old, new)
-    return source
-
+from labkit.checking.declare import Mistake, changed
 
 WEIGHTED_SUM = [
     Mistake(
@@ -241,62 +233,62 @@ TRAIN_EPOCH = [
         "epoch-stale-predictions",
         "Every prediction comes from the starting weights. "
         "Predict inside the loop, with the weights as they are by then.",
-        [_changed(_EPOCH, (_PREDICT, "first[i]"), ("for i", "first = predict(X, w)\nfor i"))],
+        [changed(_EPOCH, (_PREDICT, "first[i]"), ("for i", "first = predict(X, w)\nfor i"))],
     ),
     Mistake(
         "epoch-update-dropped",
         "The weights never change. update returns the new ones: store them in w.",
-        [_changed(_EPOCH, ("w = update(X[i], y[i], prediction, w,", "update(X[i], 0, 0, w,"))],
+        [changed(_EPOCH, ("w = update(X[i], y[i], prediction, w,", "update(X[i], 0, 0, w,"))],
     ),
     Mistake(
         "perceptron-error-sign",
         f"{_ERROR_SIGN} In the call to update, the label comes first.",
-        [_changed(_EPOCH, ("y[i], prediction", "prediction, y[i]"))],
+        [changed(_EPOCH, ("y[i], prediction", "prediction, y[i]"))],
     ),
     Mistake(
         "perceptron-bias-frozen",
         _BIAS_FROZEN,
-        [_changed(_EPOCH, (_LEARN, "w[1:] += learning_rate * (y[i] - prediction) * X[i]"))],
+        [changed(_EPOCH, (_LEARN, "w[1:] += learning_rate * (y[i] - prediction) * X[i]"))],
     ),
     Mistake(
         "step-threshold",
         "It goes wrong on or near the line. The threshold is 0, and z = 0 gives 1. "
         "Your predict already deals with that.",
-        [_changed(_EPOCH, (_PREDICT, f"w[0] + X[i] @ w[1:] {t}")) for t in ("> 0", ">= 0.5")],
+        [changed(_EPOCH, (_PREDICT, f"w[0] + X[i] @ w[1:] {t}")) for t in ("> 0", ">= 0.5")],
     ),
     Mistake(
         "epoch-early-return",
         "It stops after the first example. The return belongs after the loop, not inside it.",
-        [_changed(_EPOCH, ("return", "    return"))],
+        [changed(_EPOCH, ("return", "    return"))],
     ),
     Mistake(
         "epoch-signed-count",
         "The weights are right, but errors of 1 and -1 cancel in the count. Each is one mistake.",
-        [_changed(_EPOCH, (_COUNT, f"mistakes += {s}(y[i] - prediction)")) for s in ("", "-")],
+        [changed(_EPOCH, (_COUNT, f"mistakes += {s}(y[i] - prediction)")) for s in ("", "-")],
     ),
     Mistake(
         "epoch-counts-afterwards",
         "The weights are right, but the mistakes are counted after learning from them. "
         "Count each prediction as it is made, before its update.",
         [
-            _changed(_EPOCH, ("w, mistakes", "w, np.sum(predict(X, w) != y)")),
-            _changed(_EPOCH, (_COUNT, ""), (_LEARN, f"{_LEARN}; mistakes += {_PREDICT} != y[i]")),
+            changed(_EPOCH, ("w, mistakes", "w, np.sum(predict(X, w) != y)")),
+            changed(_EPOCH, (_COUNT, ""), (_LEARN, f"{_LEARN}; mistakes += {_PREDICT} != y[i]")),
         ],
     ),
     Mistake(
         "epoch-counts-other",
         "The weights are right, but the count is not the number of wrong predictions.",
         [
-            _changed(_EPOCH, ("!=", "==")),
-            _changed(_EPOCH, (_COUNT, "mistakes += 1")),
-            _changed(_EPOCH, ("mistakes +=", "mistakes =")),
-            _changed(_EPOCH, ("w, mistakes", "w, mistakes / len(X)")),
+            changed(_EPOCH, ("!=", "==")),
+            changed(_EPOCH, (_COUNT, "mistakes += 1")),
+            changed(_EPOCH, ("mistakes +=", "mistakes =")),
+            changed(_EPOCH, ("w, mistakes", "w, mistakes / len(X)")),
         ],
     ),
     Mistake(
         "epoch-flat-example",
         "predict takes a table, and X[i] is a flat row. X[i : i + 1] is a table of one row.",
-        [_changed(_EPOCH, (_PREDICT, "step(np.hstack([np.ones((len(X[i]), 1)), X[i]]) @ w)"))],
+        [changed(_EPOCH, (_PREDICT, "step(np.hstack([np.ones((len(X[i]), 1)), X[i]]) @ w)"))],
         like="same number of dimensions|except for the concatenation axis",
     ),
     Mistake("loop-own-start", _OWN_START, ["w = np.zeros(len(w))" + _EPOCH]),
@@ -318,64 +310,64 @@ TRAIN = [
     Mistake(
         "train-never-stops",
         "The weights are right, but it carries on after an epoch without a mistake. Stop there.",
-        [_changed(_TRAIN, (_STOP, ""))],
+        [changed(_TRAIN, (_STOP, ""))],
     ),
     Mistake(
         "train-last-epoch-missing",
         "The weights are right, but history lacks the final 0. Record an epoch before stopping.",
-        [_changed(_TRAIN, (_RECORD, ""), (_STOP, f"{_STOP}\n    {_RECORD}"))],
+        [changed(_TRAIN, (_RECORD, ""), (_STOP, f"{_STOP}\n    {_RECORD}"))],
     ),
     Mistake(
         "loop-no-progress",
         "Every epoch starts from the same weights. Pass on the w that train_epoch returns.",
         [
-            _changed(_TRAIN, ("w, mistakes", "new, mistakes"), ("return w", f"return {name}"))
+            changed(_TRAIN, ("w, mistakes", "new, mistakes"), ("return w", f"return {name}"))
             for name in ("new", "w")
         ],
     ),
     Mistake(
         "loop-missing",
         "It runs only one epoch. Leave the loop early only if there were no mistakes.",
-        [_changed(_TRAIN, ("return", "    return"))],
+        [changed(_TRAIN, ("return", "    return"))],
     ),
     Mistake(
         "loop-no-return",
         "It has to return w and history, also when the epochs run out.",
         [
-            _changed(_TRAIN, ("return w, history", ""), ("break", "return w, history")),
-            _changed(_TRAIN, ("return w, history", "return w")),
-            _changed(_TRAIN, ("return w, history", "print(w, history)")),
+            changed(_TRAIN, ("return w, history", ""), ("break", "return w, history")),
+            changed(_TRAIN, ("return w, history", "return w")),
+            changed(_TRAIN, ("return w, history", "print(w, history)")),
         ],
         like="^(none|value-count) ",
     ),
     Mistake(
         "loop-off-by-one",
         "When the epochs run out, it has run one too many or too few. range(n) counts n.",
-        [_changed(_TRAIN, ("max_epochs", count)) for count in ("1, max_epochs", "max_epochs + 1")],
+        [changed(_TRAIN, ("max_epochs", count)) for count in ("1, max_epochs", "max_epochs + 1")],
     ),
     Mistake(
         "loop-ignores-arguments",
         "The learning rate or the number of epochs is a fixed number. Use the arguments.",
-        [_changed(_TRAIN, ("learning_rate", "1")), _changed(_TRAIN, ("max_epochs", "20"))],
+        [changed(_TRAIN, ("learning_rate", "1")), changed(_TRAIN, ("max_epochs", "20"))],
         like="^argument-ignored ",
     ),
     Mistake(
         "train-epoch-twice",
         "train_epoch is called twice in each turn of the loop, so it trains twice. "
         "Call it once, and keep both of its results.",
-        [_changed(_TRAIN, (_CALL, f"{_CALL}; mistakes = train_epoch(X, y, w, learning_rate)[1]"))],
+        [changed(_TRAIN, (_CALL, f"{_CALL}; mistakes = train_epoch(X, y, w, learning_rate)[1]"))],
     ),
     Mistake(
         "train-last-count-only",
         "Only the last count is kept. Start the list before the loop, and add to it inside.",
-        [_changed(_TRAIN, (_RECORD, "history = [mistakes]"))],
+        [changed(_TRAIN, (_RECORD, "history = [mistakes]"))],
     ),
     Mistake("loop-own-start", _OWN_START, ["w = np.zeros(len(w))" + _TRAIN]),
     Mistake(
         "step-threshold",
         "It goes wrong where z is exactly 0, which gives 1. Your train_epoch deals with that.",
         [
-            _changed(
+            changed(
                 _TRAIN,
                 (_CALL, _EPOCH.strip().replace("\n", "\n    ")),
                 ("return w, mistakes", ""),

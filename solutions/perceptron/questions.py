@@ -266,6 +266,7 @@ LAB = Lab(
                 Case(name="xor_reason", expected="b", rule=right_letter),
             ],
             gives=[Part("xor_final_weights", loose=True)],
+            needs=["train_epoch"],
             guessable=True,
             hints=[
                 "An epoch of XOR is four steps. Note the weights after steps 4, 8, 12 and 16.",

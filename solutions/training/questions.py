@@ -304,7 +304,7 @@ LAB = Lab(
             reference=training.train_l2,
             mistakes=mistakes.L2,
             hints=[
-                "This is first_step in a loop, with one more line.",
+                "Make W and b once. Then loop over activations, gradients and update.",
                 "gradients gives the cross-entropy's part of dW. Add the penalty's part before "
                 "the update, and leave db alone.",
             ],

@@ -1,15 +1,6 @@
 """The mistakes that learners make in this lab. Students see the explanations, never the code."""
 
-from labkit.checking.declare import Mistake
-
-
-def _changed(source: str, *changes: tuple[str, str]) -> str:
-    """Right code with some of its text replaced."""
-    for old, new in changes:
-        assert old in source, old
-        source = source.replace(old, new)
-    return source
-
+from labkit.checking.declare import Mistake, changed
 
 _PRODUCT = "X[:, 0] * X[:, 1]"
 ADD_PRODUCT = [
@@ -121,9 +112,7 @@ WIRING = [
 
 
 def _forward(*changes: tuple[str, str]) -> str:
-    return _changed(
-        "A1 = sigmoid(X @ W1 + b1)\nA2 = sigmoid(A1 @ W2 + b2)\nreturn A1, A2", *changes
-    )
+    return changed("A1 = sigmoid(X @ W1 + b1)\nA2 = sigmoid(A1 @ W2 + b2)\nreturn A1, A2", *changes)
 
 
 FORWARD = [
@@ -239,7 +228,7 @@ dW1, db1 = X.T @ E1 / m, E1.sum(axis=0) / m
 dW2, db2 = A1.T @ E2 / m, E2.sum() / m
 return dW1, db1, dW2, db2
 """
-    return _changed(source, *changes)
+    return changed(source, *changes)
 
 
 BACKWARD = [
@@ -315,7 +304,7 @@ for i in range(n_iter):
     {_STEP_2}
 {_RETURN}
 """
-    return _changed(source, *changes)
+    return changed(source, *changes)
 
 
 TRAINING = [

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "and_weights",
 "number": 9,
 "title": "AND by hand",
-"points": 1,
+"points": 1.0,
 "names": ["and_weights"],
 "parameters": [],
 "parts": [{"name": "the result", "loose": false, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "boundary",
 "number": 8,
 "title": "The decision boundary",
-"points": 2,
+"points": 2.0,
 "names": ["decision_boundary"],
 "parameters": ["x1", "W", "b"],
 "parts": [{"name": "x2", "loose": true, "any_values": false, "tolerance": 1e-05}],

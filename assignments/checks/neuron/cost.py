@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "cost",
 "number": 3,
 "title": "The cross-entropy",
-"points": 3,
+"points": 3.0,
 "names": ["cost"],
 "parameters": ["A", "y"],
 "parts": [{"name": "The cost", "loose": true, "any_values": false, "tolerance": 0.001}],
@@ -34,7 +34,7 @@ CHECK = StoredCheck(r"""
 {"id": "loss-squared-error", "explanation": "That is the squared error. This question asks for the cross-entropy, with logarithms.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": 0.580975}, {"gives": 0.42113333}, {"gives": 0.30276}], [{"gives": 0.2904875}, {"gives": 0.21056667}, {"gives": 0.15138}]]},
 {"id": "loss-brackets", "explanation": "A bracket is in the wrong place. 1 - A goes inside the logarithm, and both terms go inside the sum.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": {"array": [1.1964034, 1.1964034, 1.1964034, 1.4973966], "shape": [4, 1], "kind": "f"}}, {"gives": {"array": [0.65465743, 0.65465743, 1.0789793], "shape": [3, 1], "kind": "f"}}, {"gives": {"array": [0.38197891, 0.8234339, 0.4216691, 0.38197891, 0.38197891], "shape": [5, 1], "kind": "f"}}], [{"gives": 0.85723464}, {"gives": 0.21182274}, {"gives": -0.38428754}], [{"gives": 0.0018093402}, {"gives": -0.74633367}, {"gives": -1.3240273}]]},
 {"id": "loss-one-term", "explanation": "Only the examples with y = 1 count. Those with y = 0 need a term of their own.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": 1.1964034}, {"gives": 0.65465743}, {"gives": 0.38197891}]]},
-{"id": "loss-terms-crossed", "explanation": "Each logarithm is paired with the wrong label. Where y is 1, a large A costs little.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": 0.28376277}, {"gives": 0.51049246}, {"gives": 1.0722727}]]}
+{"id": "loss-terms-crossed", "explanation": "A logarithm has the wrong partner. y goes with A, and 1 - y goes with 1 - A.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": 0.28376277}, {"gives": 0.51049246}, {"gives": 1.0722727}], [{"gives": 1.2855721}, {"gives": 0.76415879}, {"gives": 0.74824536}], [{"gives": 1.3909974}, {"gives": 1.0556485}, {"gives": 1.0879852}]]}
 ]
 }
 """, globals())

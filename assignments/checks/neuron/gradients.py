@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "gradients",
 "number": 4,
 "title": "The gradients",
-"points": 4,
+"points": 4.0,
 "names": ["gradients"],
 "parameters": ["A", "X", "y"],
 "parts": [{"name": "dW", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "db", "loose": true, "any_values": false, "tolerance": 1e-05}],

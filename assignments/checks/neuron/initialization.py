@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "initialization",
 "number": 1,
 "title": "Starting weights",
-"points": 2,
+"points": 2.0,
 "names": ["initialization"],
 "parameters": ["X"],
 "parts": [{"name": "W", "loose": false, "any_values": true, "tolerance": 1e-05}, {"name": "b", "loose": true, "any_values": true, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "model",
 "number": 2,
 "title": "The activations",
-"points": 3,
+"points": 3.0,
 "names": ["model"],
 "parameters": ["X", "W", "b"],
 "parts": [{"name": "A", "loose": false, "any_values": false, "tolerance": 1e-05}],

@@ -46,7 +46,7 @@ CHECK = StoredCheck(r"""
 "id": "or_fit",
 "number": 11,
 "title": "OR by training",
-"points": 2,
+"points": 2.0,
 "names": ["or_fit"],
 "parameters": ["X", "y"],
 "parts": [{"name": "(w0, w1, w2)", "loose": false, "any_values": false, "tolerance": 1e-05}],

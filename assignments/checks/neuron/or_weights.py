@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "or_weights",
 "number": 10,
 "title": "OR by hand",
-"points": 1,
+"points": 1.0,
 "names": ["or_weights"],
 "parameters": [],
 "parts": [{"name": "the result", "loose": false, "any_values": false, "tolerance": 1e-05}],

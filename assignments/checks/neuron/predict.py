@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "predict",
 "number": 6,
 "title": "From activations to labels",
-"points": 2,
+"points": 2.0,
 "names": ["predict"],
 "parameters": ["X", "W", "b"],
 "parts": [{"name": "The prediction", "loose": false, "any_values": false, "tolerance": 1e-05}],
@@ -31,6 +31,7 @@ CHECK = StoredCheck(r"""
 {"id": "predict-threshold-on-z", "explanation": "It compares the weighted sum Z with 0.5. That threshold is for the activation A.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": {"array": [true, false, false, true], "shape": [4, 1], "kind": "b"}}, {"gives": {"array": [true, false, false], "shape": [3, 1], "kind": "b"}}, {"gives": {"array": [true, true, false, true, false], "shape": [5, 1], "kind": "b"}}, {"gives": {"array": [false, true, false], "shape": [3, 1], "kind": "b"}}]]},
 {"id": "predict-inverted", "explanation": "Every label is flipped. Class 1 is where the activation is large.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": {"array": [false, true, false, false], "shape": [4, 1], "kind": "b"}}, {"gives": {"array": [false, false, true], "shape": [3, 1], "kind": "b"}}, {"gives": {"array": [false, false, false, false, true], "shape": [5, 1], "kind": "b"}}, {"gives": {"array": [false, false, true], "shape": [3, 1], "kind": "b"}}], [{"gives": {"array": [false, true, false, false], "shape": [4, 1], "kind": "b"}}, {"gives": {"array": [false, false, true], "shape": [3, 1], "kind": "b"}}, {"gives": {"array": [false, false, false, false, true], "shape": [5, 1], "kind": "b"}}, {"gives": {"array": [true, false, true], "shape": [3, 1], "kind": "b"}}]]},
 {"id": "predict-tie", "explanation": "It is wrong only where A is exactly 0.5, which counts as class 1. > leaves that out, and so does rounding.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": {"array": [true, false, true, true], "shape": [4, 1], "kind": "b"}}, {"gives": {"array": [true, true, false], "shape": [3, 1], "kind": "b"}}, {"gives": {"array": [true, true, true, true, false], "shape": [5, 1], "kind": "b"}}, {"gives": {"array": [false, true, false], "shape": [3, 1], "kind": "b"}}]]},
+{"id": "predict-all-zeros", "explanation": "Everything comes out as class 0. That happens when A is cut down to a whole number, or compared with 1.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": {"array": [0, 0, 0, 0], "shape": [4, 1], "kind": "i"}}, {"gives": {"array": [0, 0, 0], "shape": [3, 1], "kind": "i"}}, {"gives": {"array": [0, 0, 0, 0, 0], "shape": [5, 1], "kind": "i"}}, {"gives": {"array": [0, 0, 0], "shape": [3, 1], "kind": "i"}}]]},
 {"id": "predict-all-ones", "explanation": "Everything comes out as class 1. That happens when A is compared with 0, or goes through the sigmoid a second time.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": {"array": [true, true, true, true], "shape": [4, 1], "kind": "b"}}, {"gives": {"array": [true, true, true], "shape": [3, 1], "kind": "b"}}, {"gives": {"array": [true, true, true, true, true], "shape": [5, 1], "kind": "b"}}, {"gives": {"array": [true, true, true], "shape": [3, 1], "kind": "b"}}]]}
 ]
 }

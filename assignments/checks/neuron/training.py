@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "training",
 "number": 7,
 "title": "The training loop",
-"points": 5,
+"points": 5.0,
 "names": ["artificial_neuron"],
 "parameters": ["X", "y", "learning_rate", "n_iter"],
 "parts": [{"name": "W", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "b", "loose": true, "any_values": false, "tolerance": 1e-05}, {"name": "losses", "loose": true, "any_values": false, "tolerance": 0.001}],

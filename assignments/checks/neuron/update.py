@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "update",
 "number": 5,
 "title": "One step downhill",
-"points": 2,
+"points": 2.0,
 "names": ["update"],
 "parameters": ["dW", "db", "W", "b", "learning_rate"],
 "parts": [{"name": "W", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "b", "loose": true, "any_values": false, "tolerance": 1e-05}],

@@ -48,7 +48,7 @@ CHECK = StoredCheck(r"""
 "id": "xor_boundary",
 "number": 12,
 "title": "The limit of one line",
-"points": 3,
+"points": 3.0,
 "names": ["xor_best_accuracy", "xor_weights", "xor_reason"],
 "parameters": [],
 "parts": [{"name": "xor_best_accuracy", "loose": true, "any_values": false, "tolerance": 1e-05}],

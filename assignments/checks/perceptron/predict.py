@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "predict",
 "number": 4,
 "title": "A whole perceptron",
-"points": 2,
+"points": 2.0,
 "names": ["predict"],
 "parameters": ["X", "w"],
 "parts": [{"name": "The prediction", "loose": false, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "step",
 "number": 2,
 "title": "The step",
-"points": 2,
+"points": 2.0,
 "names": ["step"],
 "parameters": ["z", "theta"],
 "parts": [{"name": "The output", "loose": false, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "train",
 "number": 7,
 "title": "Learning until it is right",
-"points": 3,
+"points": 3.0,
 "names": ["train"],
 "parameters": ["X", "y", "w", "learning_rate", "max_epochs"],
 "parts": [{"name": "w", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "history", "loose": true, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "train_epoch",
 "number": 6,
 "title": "One pass through the examples",
-"points": 4,
+"points": 4.0,
 "names": ["train_epoch"],
 "parameters": ["X", "y", "w", "learning_rate"],
 "parts": [{"name": "w", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "mistakes", "loose": true, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "update",
 "number": 5,
 "title": "The learning rule",
-"points": 3,
+"points": 3.0,
 "names": ["update"],
 "parameters": ["x", "label", "prediction", "w", "learning_rate"],
 "parts": [{"name": "w", "loose": false, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "weighted_sum",
 "number": 1,
 "title": "The weighted sum",
-"points": 2,
+"points": 2.0,
 "names": ["weighted_sum"],
 "parameters": ["X", "w", "b"],
 "parts": [{"name": "z", "loose": false, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "with_ones",
 "number": 3,
 "title": "The bias as a weight",
-"points": 2,
+"points": 2.0,
 "names": ["with_ones"],
 "parameters": ["X"],
 "parts": [{"name": "The result", "loose": false, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "accuracy",
 "number": 8,
 "title": "Train and test accuracy",
-"points": 1,
+"points": 1.0,
 "names": ["accuracy"],
 "parameters": ["X", "y", "W", "b"],
 "parts": [{"name": "The accuracy", "loose": true, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "bug_hunt",
 "number": 6,
 "title": "A bug hunt",
-"points": 3,
+"points": 3.0,
 "names": ["train"],
 "parameters": ["X", "y", "learning_rate", "n_iter"],
 "parts": [{"name": "W", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "b", "loose": true, "any_values": false, "tolerance": 1e-05}, {"name": "losses", "loose": true, "any_values": false, "tolerance": 0.0001}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "first_step",
 "number": 1,
 "title": "One step from zero",
-"points": 2,
+"points": 2.0,
 "names": ["first_step"],
 "parameters": ["X", "y", "learning_rate"],
 "parts": [{"name": "W", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "b", "loose": true, "any_values": false, "tolerance": 1e-05}],

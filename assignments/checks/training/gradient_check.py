@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "gradient_check",
 "number": 4,
 "title": "Finite differences",
-"points": 3,
+"points": 3.0,
 "names": ["numerical_gradients"],
 "parameters": ["X", "y", "W", "b", "h"],
 "parts": [{"name": "dW", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "db", "loose": true, "any_values": false, "tolerance": 1e-05}],

@@ -11,12 +11,12 @@ CHECK = StoredCheck(r"""
 "id": "l2",
 "number": 9,
 "title": "L2 regularization",
-"points": 3,
+"points": 3.0,
 "names": ["train_l2"],
 "parameters": ["X", "y", "strength", "learning_rate", "n_iter"],
 "parts": [{"name": "W", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "b", "loose": true, "any_values": false, "tolerance": 1e-05}],
 "needs": [],
-"hints": ["This is first_step in a loop, with one more line.", "gradients gives the cross-entropy's part of dW. Add the penalty's part before the update, and leave db alone."],
+"hints": ["Make W and b once. Then loop over activations, gradients and update.", "gradients gives the cross-entropy's part of dW. Add the penalty's part before the update, and leave db alone."],
 "guessable": false,
 "lab_names": ["first_step", "squared_error", "logit_cost", "numerical_gradients", "descend", "train", "split", "accuracy", "train_l2", "precision_recall", "one_hot"],
 "cases": [
@@ -25,6 +25,7 @@ CHECK = StoredCheck(r"""
 {"dict": {"args": {"tuple": [{"array": [-0.7, 0.6, -1.1, 1.1, 0.8, -1.2, -1.2, -0.9, -0.3, 0.8], "shape": [5, 2], "kind": "f"}, {"array": [0, 0, 1, 1, 1], "shape": [5, 1], "kind": "i"}, 0.19, 0.6, 5]}, "expected": {"tuple": [{"array": [0.18983389, -0.54202862], "shape": [2, 1], "kind": "f"}, {"array": [0.27070357], "shape": [1], "kind": "f"}]}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "train_l2", "hidden": false}}
 ],
 "mistakes": [
+{"id": "descent-restarts", "explanation": "first_step starts from zero each time, so these steps do not build on each other.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": {"tuple": [{"array": [0.0600192, -0.033344, 0.100032], "shape": [3, 1], "kind": "f"}, {"array": [0.16], "shape": [1], "kind": "f"}]}}, {"gives": {"tuple": [{"array": [0.008265, 0.024795, -0.03306], "shape": [3, 1], "kind": "f"}, {"array": [0.096666667], "shape": [1], "kind": "f"}]}}, {"gives": {"tuple": [{"array": [0.058476, -0.15948], "shape": [2, 1], "kind": "f"}, {"array": [0.06], "shape": [1], "kind": "f"}]}}]]},
 {"id": "l2-bias-penalized", "explanation": "The bias is pulled towards zero too. Only W is penalized.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": {"tuple": [{"array": [0.18428867, -0.13082455, 0.33177256], "shape": [3, 1], "kind": "f"}, {"array": [0.43484704], "shape": [1], "kind": "f"}]}}, {"gives": {"tuple": [{"array": [-0.018970073, 0.1494595, -0.17765819], "shape": [3, 1], "kind": "f"}, {"array": [0.31963513], "shape": [1], "kind": "f"}]}}, {"gives": {"tuple": [{"array": [0.18593057, -0.54126732], "shape": [2, 1], "kind": "f"}, {"array": [0.22003553], "shape": [1], "kind": "f"}]}}]]},
 {"id": "l2-no-penalty", "explanation": "That is plain gradient descent. The penalty has to reach dW, at every step.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": {"tuple": [{"array": [0.27003034, -0.19546706, 0.4893665], "shape": [3, 1], "kind": "f"}, {"array": [0.63933782], "shape": [1], "kind": "f"}]}}, {"gives": {"tuple": [{"array": [-0.03210507, 0.21574798, -0.25515629], "shape": [3, 1], "kind": "f"}, {"array": [0.44942283], "shape": [1], "kind": "f"}]}}, {"gives": {"tuple": [{"array": [0.23253871, -0.67762984], "shape": [2, 1], "kind": "f"}, {"array": [0.27725747], "shape": [1], "kind": "f"}]}}]]},
 {"id": "l2-sign", "explanation": "The penalty pushes the weights away from zero. Add it to dW: update does the subtracting.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": {"tuple": [{"array": [0.40822678, -0.31999069, 0.74027642], "shape": [3, 1], "kind": "f"}, {"array": [0.63998927], "shape": [1], "kind": "f"}]}}, {"gives": {"tuple": [{"array": [-0.021285947, 0.2988758, -0.35923571], "shape": [3, 1], "kind": "f"}, {"array": [0.45677651], "shape": [1], "kind": "f"}]}}, {"gives": {"tuple": [{"array": [0.28776823, -0.85145243], "shape": [2, 1], "kind": "f"}, {"array": [0.28479047], "shape": [1], "kind": "f"}]}}]]},

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "logit_cost",
 "number": 3,
 "title": "The cross-entropy from logits",
-"points": 3,
+"points": 3.0,
 "names": ["logit_cost"],
 "parameters": ["Z", "y"],
 "parts": [{"name": "The cost", "loose": true, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "one_hot",
 "number": 11,
 "title": "One-hot labels",
-"points": 2,
+"points": 2.0,
 "names": ["one_hot"],
 "parameters": ["y", "n_classes"],
 "parts": [{"name": "Y", "loose": false, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "precision_recall",
 "number": 10,
 "title": "Precision and recall",
-"points": 3,
+"points": 3.0,
 "names": ["precision_recall"],
 "parameters": ["A", "y", "threshold"],
 "parts": [{"name": "precision", "loose": true, "any_values": false, "tolerance": 1e-05}, {"name": "recall", "loose": true, "any_values": false, "tolerance": 1e-05}],

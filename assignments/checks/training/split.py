@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "split",
 "number": 7,
 "title": "The 80/20 split",
-"points": 2,
+"points": 2.0,
 "names": ["split"],
 "parameters": ["X", "y", "order"],
 "parts": [{"name": "X_train", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "X_test", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "y_train", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "y_test", "loose": false, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "squared_error",
 "number": 2,
 "title": "The mean squared error",
-"points": 3,
+"points": 3.0,
 "names": ["squared_error"],
 "parameters": ["A", "X", "y"],
 "parts": [{"name": "loss", "loose": true, "any_values": false, "tolerance": 1e-05}, {"name": "dW", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "db", "loose": true, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "add_product",
 "number": 1,
 "title": "One more feature",
-"points": 2,
+"points": 2.0,
 "names": ["add_product"],
 "parameters": ["X"],
 "parts": [{"name": "The result", "loose": false, "any_values": false, "tolerance": 1e-05}],

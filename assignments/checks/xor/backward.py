@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "backward",
 "number": 6,
 "title": "The four gradients",
-"points": 4,
+"points": 4.0,
 "names": ["backward"],
 "parameters": ["X", "A1", "A2", "y", "W2"],
 "parts": [{"name": "dW1", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "db1", "loose": true, "any_values": false, "tolerance": 1e-05}, {"name": "dW2", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "db2", "loose": true, "any_values": false, "tolerance": 1e-05}],

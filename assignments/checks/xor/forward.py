@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "forward",
 "number": 4,
 "title": "The forward pass",
-"points": 3,
+"points": 3.0,
 "names": ["forward"],
 "parameters": ["X", "W1", "b1", "W2", "b2"],
 "parts": [{"name": "A1", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "A2", "loose": false, "any_values": false, "tolerance": 1e-05}],

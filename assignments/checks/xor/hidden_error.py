@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "hidden_error",
 "number": 5,
 "title": "Sending the error back",
-"points": 3,
+"points": 3.0,
 "names": ["hidden_error"],
 "parameters": ["A1", "A2", "y", "W2"],
 "parts": [{"name": "E1", "loose": false, "any_values": false, "tolerance": 1e-05}],

@@ -126,7 +126,7 @@ CHECK = StoredCheck(r"""
 "id": "product_weights",
 "number": 2,
 "title": "XOR with one neuron",
-"points": 2,
+"points": 2.0,
 "names": ["product_weights"],
 "parameters": [],
 "parts": [{"name": "the result", "loose": false, "any_values": false, "tolerance": 1e-05}],

@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "training",
 "number": 7,
 "title": "Training the network",
-"points": 4,
+"points": 4.0,
 "names": ["train_network"],
 "parameters": ["X", "y", "W1", "b1", "W2", "b2", "learning_rate", "n_iter"],
 "parts": [{"name": "W1", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "b1", "loose": true, "any_values": false, "tolerance": 1e-05}, {"name": "W2", "loose": false, "any_values": false, "tolerance": 1e-05}, {"name": "b2", "loose": true, "any_values": false, "tolerance": 1e-05}, {"name": "losses", "loose": true, "any_values": false, "tolerance": 0.001}],

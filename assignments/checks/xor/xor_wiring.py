@@ -126,7 +126,7 @@ CHECK = StoredCheck(r"""
 "id": "xor_wiring",
 "number": 3,
 "title": "Two layers by hand",
-"points": 3,
+"points": 3.0,
 "names": ["xor_wiring"],
 "parameters": [],
 "parts": [{"name": "the result", "loose": false, "any_values": false, "tolerance": 1e-05}],

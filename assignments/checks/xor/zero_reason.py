@@ -11,7 +11,7 @@ CHECK = StoredCheck(r"""
 "id": "zero_reason",
 "number": 8,
 "title": "Starting from zero",
-"points": 2,
+"points": 2.0,
 "names": ["zero_reason"],
 "parameters": [],
 "parts": [{"name": "the result", "loose": false, "any_values": false, "tolerance": 1e-05}],

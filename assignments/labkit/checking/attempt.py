@@ -8,11 +8,14 @@ from typing import Any
 from labkit.checking.calling import Namespace, run_case
 from labkit.checking.check import Case, Check, Error, Facts, KnownMistake, Outcome, Part, Verdict
 from labkit.checking.inspection import examine
+from labkit.checking.slips import find_slip
 from labkit.checking.values import decode, encode
-from labkit.checking.verdict import assess, first_failure
+from labkit.checking.verdict import assess, first_failure, wants_slip
 
 # Far finer than any tolerance, and coarse enough to be the same on every machine.
 _DIGITS = 8
+# A check in the notebook has to feel instant. The server searches for longer.
+_SEARCH_SECONDS = 0.07
 
 
 def outcomes_of(namespace: Namespace, cases: list[Case], names: tuple[str, ...]) -> list[Outcome]:
@@ -25,6 +28,8 @@ def attempt(check: Check, namespace: Namespace) -> Verdict:
     if (index := first_failure(check, outcomes)) is not None:
         case = check.cases[index]
         facts = examine(namespace, case.name, check.lab_names, case.args is not None)
+        if wants_slip(check, outcomes, facts):
+            facts = replace(facts, slip=find_slip(check, namespace, _SEARCH_SECONDS))
     return assess(check, outcomes, facts)
 
 
@@ -53,7 +58,7 @@ class StoredCheck:
         """Fails with the one message that all cases together give."""
         self._verdict = self._verdict or attempt(self.load(), namespace)
         if not self._verdict.passed[case][slot]:
-            raise AssertionError(self._verdict.message)
+            raise AssertionError(f"{self._verdict.message}\n")  # otter strips a final quote
 
 
 def store(check: Check) -> str:

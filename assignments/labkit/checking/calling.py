@@ -7,7 +7,10 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from labkit.checking.check import Case, Error, Outcome
 from labkit.checking.inspection import absence, lookalike
@@ -41,6 +44,7 @@ def run_case(namespace: Namespace, case: Case, lab_names: tuple[str, ...]) -> Ou
     called: set[str] = set()
     fixed = {name: _returning(value, name, called) for name, value in case.given.items()}
     output, value, error = CappedOutput(), None, None
+    arrays = {i: (a, a.tobytes()) for i, a in enumerate(case.args or ()) if type(a) is np.ndarray}
     try:
         with (
             replaced(namespace, fixed, lab_names),
@@ -52,7 +56,11 @@ def run_case(namespace: Namespace, case: Case, lab_names: tuple[str, ...]) -> Ou
         return Outcome(absent="untouched")
     except (Exception, SystemExit) as raised:
         error = record_error(raised, namespace, getattr(answer, "__globals__", namespace))
-    return Outcome(value, error, printed=output.text, skipped_given=len(called) < len(fixed))
+        if error.inside == case.name:
+            error = replace(error, inside="")
+    changed = tuple(i for i, (array, before) in arrays.items() if array.tobytes() != before)
+    skipped = len(called) < len(fixed)
+    return Outcome(value, error, printed=output.text, skipped_given=skipped, changed=changed)
 
 
 def _returning(value: Any, name: str, called: set[str]) -> Callable[..., Any]:
@@ -92,10 +100,11 @@ def replaced(
 
 def record_error(raised: BaseException, *scopes: Namespace) -> Error:
     """The exception, at the last line of the student's own code that it passed through."""
-    file, line, text = "", 0, str(raised)
+    file, line, inside, text = "", 0, "", str(raised)
     for frame, number in traceback.walk_tb(raised.__traceback__):
         if any(frame.f_globals is scope for scope in scopes):
             file, line = frame.f_code.co_filename, number or 0
+            inside = inside if frame.f_code.co_name.startswith("<") else frame.f_code.co_name
     if isinstance(raised, SyntaxError) and not file:
         file, line, text = raised.filename or "", raised.lineno or 0, str(raised.msg)
     code = linecache.getline(file, line).strip()
@@ -107,6 +116,7 @@ def record_error(raised: BaseException, *scopes: Namespace) -> Error:
         _clean(file, 80),
         line,
         _clean(code, 120),
+        _clean(inside, 40),
     )
 
 

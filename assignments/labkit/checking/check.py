@@ -45,6 +45,7 @@ class Error:
     file: str = ""
     line: int = 0
     code: str = ""
+    inside: str = ""  # the function that the line is in, unless that is the answer itself
 
     def __str__(self) -> str:
         return f"{self.type}: {self.text}" if self.text else self.type
@@ -60,6 +61,7 @@ class Outcome:
     stopped: str = ""  # why the grader ended it, such as "ran out of time"
     printed: str = ""
     skipped_given: bool = False
+    changed: tuple[int, ...] = ()  # the positions of the arguments that it changed in place
     secret: bool = False  # the code had held a hidden case, so nothing that it wrote is shown
 
     @property
@@ -68,8 +70,17 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Slip:
+    """A line in which one small change of this kind makes the answer right."""
+
+    kind: str
+    line: int
+    code: str
+
+
+@dataclass(frozen=True)
 class Facts:
-    """What can be seen of an answer without running it."""
+    """What is known of an answer's source."""
 
     lookalike: str = ""
     parameters: tuple[str, ...] = ()
@@ -77,6 +88,7 @@ class Facts:
     borrowed: tuple[str, ...] = ()  # data that it reads from the notebook
     assigned_in: str = ""
     setback: Error | None = None  # the failed statement that would have defined a missing name
+    slip: Slip | None = None
 
     def ignored(self, check: "Check") -> str:
         """The first argument that the check passes and the answer never reads."""

@@ -70,6 +70,19 @@ def passes(check: Check, case: Case, outcome: Outcome) -> list[bool]:
     return [all(right)] if check.slots(case) == 1 else right
 
 
+def quirk(check: Check, case: Case, outcome: Outcome) -> str:
+    """Something in a right answer that can still trip up the functions that call it."""
+    results = [part.name.lower() for part in check.parts]
+    for position, name in enumerate(check.parameters):
+        if position in outcome.changed and name.lower() not in results:
+            return f"changes its argument {name} in place, so its caller's {name} changes too"
+    values, expected = split(check, outcome.value), split(check, case.expected)
+    for value, wanted in zip(values or (), expected or (), strict=False):
+        if isinstance(value, list) and isinstance(wanted, np.ndarray):
+            return "returns a list, which later questions cannot calculate with. Use np.array"
+    return ""
+
+
 def constant_parts(check: Check, outcomes: list[Outcome]) -> list[bool]:
     """Which parts a function gave the same whatever its arguments, where the right ones differ."""
     got = [split(check, outcome.value) for outcome in outcomes]

@@ -23,6 +23,14 @@ class Mistake:
     untouched: bool = False  # this is the code as handed out, so it reads "not attempted"
 
 
+def changed(source: str, *changes: tuple[str, str]) -> str:
+    """Wrong code for a mistake: right code with some of its text replaced."""
+    for old, new in changes:
+        assert old in source, old
+        source = source.replace(old, new)
+    return source
+
+
 @dataclass(frozen=True)
 class Question:
     id: str

@@ -46,13 +46,18 @@ FAMILIES = (
         "undefined-name",
         r"^NameError",
         "A name is used before it has a value. Check its spelling and its capitals, "
-        "and that the cell which defines it is still there.",
+        "and that the line which defines it is there. Text needs quotes around it.",
+    ),
+    Family(
+        "arrays-outside-list",
+        r"stack\(\) takes 1 positional|_vhstack_dispatcher|_column_stack_dispatcher",
+        "This function takes its arrays in one list, between square brackets.",
     ),
     Family(
         "wrong-arguments",
         r"^TypeError: .*(positional argument|keyword argument|multiple values for)",
-        "A function got more or fewer arguments than its def line lists. "
-        "Keep the parameters that the question gives.",
+        "This call passes more or fewer arguments than the function takes. "
+        "Compare it with that function's def line.",
     ),
     Family(
         "shapes-do-not-broadcast",
@@ -76,6 +81,17 @@ FAMILIES = (
         "caret-for-power",
         r"bitwise_xor|operand type\(s\) for \^",
         "In Python, ^ is not a power. Powers are written **, and e to a power is np.exp.",
+    ),
+    Family(
+        "comparisons-unbracketed",
+        r"bitwise_(and|or)|operand type\(s\) for [&|]",
+        "& and | join True and False, and Python works them out before a comparison. "
+        "Put brackets round each comparison.",
+    ),
+    Family(
+        "loop-over-number",
+        r"'(int|float|numpy\.\w+)' object is not iterable",
+        "A single number is used as if it were several. To repeat n times, loop over range(n).",
     ),
     Family(
         "array-for-number",
@@ -114,6 +130,11 @@ FAMILIES = (
     ),
     Family("unfinished", r"\bellipsis\b", "A ... is still waiting to be filled in."),
     Family(
+        "append-assigned",
+        r"'NoneType' object has no attribute 'append'",
+        "append changes the list itself and gives back None, so do not assign its result.",
+    ),
+    Family(
         "none-used",
         r"NoneType",
         "A value here is None, which is what a function gives back when it has no return.",
@@ -127,7 +148,7 @@ FAMILIES = (
         "tuple-for-array",
         r"'(tuple|list)'|multiply sequence",
         "A tuple or a list is used where an array belongs. "
-        "If a function gave back several values, take them apart first.",
+        "Take several returned values apart first, and turn a list into an array with np.array.",
     ),
     Family(
         "bad-index",
@@ -150,5 +171,6 @@ def family(error: Error) -> Family:
 
 
 def locate(error: Error) -> str:
-    """Where the error happened, as "cell 4, line 2"."""
-    return ", ".join(filter(None, [error.file, error.line and f"line {error.line}" or ""]))
+    """Where the error happened, as "cell 4, line 2, inside sigmoid"."""
+    line = f"line {error.line}" if error.line else ""
+    return ", ".join(filter(None, [error.file, line, error.inside and f"inside {error.inside}"]))

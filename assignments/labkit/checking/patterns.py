@@ -89,22 +89,19 @@ def _by_shape(part: Part, rows: list[Row]) -> Diagnosis | None:
         return None
     if _holds(part, rows, lambda row: row.got.T):
         return Diagnosis("transposed", "Its rows and columns are exchanged.")
-    if all(row.got.ndim == 1 for row in rows) and _holds(
-        part, rows, lambda row: row.got.reshape(row.expected.shape)
-    ):
-        return Diagnosis(
-            "flattened",
-            "The numbers are right, but an axis is missing. reshape can put it back.",
-        )
     if _holds(part, rows, lambda row: row.got.reshape(row.expected.shape)):
-        return Diagnosis("extra-axis", "The numbers are all there, in one pair of brackets more.")
+        if rows[0].got.ndim < rows[0].expected.ndim:
+            cause = "The numbers are right, but an axis is missing. reshape can put it back."
+            return Diagnosis("flattened", cause)
+        return Diagnosis("extra-axis", "The numbers are right, but in another shape.")
     if not part.any_values:
         for reduce in (np.sum, np.mean):
             if _holds(part, rows, lambda row, reduce=reduce: reduce(row.got)):  # type: ignore[misc]
                 return Diagnosis("not-reduced", "Its entries still have to be combined into one.")
         if all(row.got.size == 1 for row in rows) and rows[0].expected.size > 1:
             return Diagnosis(
-                "over-reduced", "Everything was merged into one number, by a sum or a mean."
+                "over-reduced",
+                "That comes from a sum or a mean too many, or a return inside a loop.",
             )
     if all(_is_square_of(row) for row in rows):
         return Diagnosis(
@@ -119,8 +116,7 @@ def _is_square_of(row: Row) -> bool:
     """Whether the value has the shape that a flat array and a column broadcast to."""
     if row.expected.size != max(row.expected.shape, default=1):
         return False
-    lengths = {len(arg) for arg in row.case.args or () if isinstance(arg, np.ndarray) and arg.ndim}
-    return any(row.got.shape == (row.expected.size, length) for length in lengths)
+    return row.got.shape == (row.expected.size, *_argument(row, 0).shape[:1])
 
 
 def _by_value(check: Check, part: Part, rows: list[Row]) -> Diagnosis | None:
@@ -131,7 +127,7 @@ def _by_value(check: Check, part: Part, rows: list[Row]) -> Diagnosis | None:
         return Diagnosis(
             "nan",
             "That comes from the log of zero or of a negative number, "
-            "a division by zero, or an exp that overflows.",
+            "a division by zero, the mean of an empty array, or an exp that overflows.",
         )
     if part.any_values or sum(row.got.size for row in rows) < _ENOUGH_NUMBERS:
         return None
@@ -157,7 +153,7 @@ def _unchanged(check: Check, part: Part, rows: list[Row]) -> Diagnosis | None:
         if all(given is not None and close(part, row.got, given) for row, given in pairs):
             return Diagnosis(
                 "unchanged",
-                "The new value is never worked out, or it is stored under another name.",
+                "The new value is never worked out, or it is not the one that is returned.",
                 f"{part.name} is just the {name} that was passed in.",
             )
     return None

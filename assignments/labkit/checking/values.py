@@ -129,7 +129,11 @@ def describe(value: Any, secret: bool = False) -> str:
         # An empty array can have any shape at all, and so could spell out a hidden case.
         return f"an array of shape {value.shape}" if value.size else "an empty array"
     if isinstance(value, list | tuple):
-        return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
+        kind = type(value).__name__
+        if (array := as_array(value)) is not None and array.ndim > 1 and array.size:
+            return f"a {kind} of shape {array.shape}"
+        mixed = ", not all of them single numbers" if array is None else ""
+        return f"a {kind} of {len(value)} item{'s' * (len(value) != 1)}{mixed}"
     if isinstance(value, Opaque):
         return "neither a number nor an array" + ("" if secret else f" ({value.kind})")
     if isinstance(value, str):

@@ -8,6 +8,7 @@ from labkit.checking import compare, wording
 from labkit.checking.check import Check, Error, Facts, KnownMistake, Outcome, Verdict
 from labkit.checking.errors import family
 from labkit.checking.patterns import Diagnosis, recognise
+from labkit.checking.slips import ADVICE
 
 NOTHING = Diagnosis("", "")
 CONSTANT = Diagnosis(
@@ -36,6 +37,14 @@ def assess(check: Check, outcomes: list[Outcome], facts: Facts) -> Verdict:
     if known:
         diagnosis = diagnosis._replace(id=known.id, cause=known.explanation)
     return Verdict(passed, wording.explain(check, case, outcome, facts, diagnosis), diagnosis.id)
+
+
+def wants_slip(check: Check, outcomes: list[Outcome], facts: Facts) -> bool:
+    """Whether the answer is a function that is wrong in a way that nothing else names."""
+    if not check.parameters or any(o.absent or o.stopped for o in outcomes) or check.cases[0].rule:
+        return False
+    verdict = assess(check, outcomes, facts)
+    return verdict.attempted and not (verdict.right or verdict.mistake)
 
 
 def first_failure(check: Check, outcomes: list[Outcome]) -> int | None:
@@ -69,6 +78,11 @@ def _diagnose(
                 return general or NOTHING, mistake
     if not general and outcomes[shown].returned:
         general = CONSTANT if constant else _from_habits(check, outcomes[shown], facts)
+    if not (general and general.id) and facts.slip and facts.slip.kind in ADVICE:
+        kind, line, code = facts.slip.kind, facts.slip.line, facts.slip.code[:120]
+        general = Diagnosis(
+            kind, f"One small change in line {line} would mend it. {ADVICE[kind]}\n{code}"
+        )
     general = general or NOTHING
     part = wording.wrong_part(check, check.cases[shown], outcomes[shown])
     signs = [f"{general.id} {check.parts[part].name} {error or ''}" for error in errors]
