@@ -1,19 +1,18 @@
 """Grades one submission. Only this process holds the reference and the expected values."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from itertools import combinations, islice
+from dataclasses import replace
+from typing import NamedTuple
 
 from autograder.labs import PreparedLab
 from autograder.result import Mark, Result, mark
 from autograder.sandbox import Sandbox
 from autograder.session import Session
 from autograder.submission import Submission
+from autograder.trials import Trial, Trials, wire_cases
 from autograder.worker.protocol import Examine, FindSlip, WireCase
 from labkit.checking.attempt import store
-from labkit.checking.check import Check, Facts, Outcome, Verdict
-from labkit.checking.compare import passes, quirk
+from labkit.checking.check import Check, Facts, Verdict
 from labkit.checking.errors import locate
 from labkit.checking.values import encode
 from labkit.checking.verdict import assess, first_failure, wants_slip
@@ -21,32 +20,13 @@ from labkit.checking.wording import quote
 
 MAX_NOTES = 10
 MAX_WRITTEN = 5000
-_MAX_PLANS = 8
 
 
-@dataclass
-class Trial:
-    """How some of a question's cases went."""
+class Look(NamedTuple):
+    """What may be shown to the student. It comes from a worker that has held no hidden case."""
 
-    outcomes: list[Outcome]
-    right: bool
-    stand_ins: tuple[str, ...]  # the questions whose references were in place
-    broken: tuple[str, ...] = ()  # the prerequisites known to be wrong at the time
-
-    @property
-    def stopped(self) -> bool:
-        return bool(self.outcomes[0].stopped)
-
-    @property
-    def usable(self) -> bool:
-        return not any(outcome.stopped or outcome.absent for outcome in self.outcomes)
-
-
-@dataclass
-class Progress:
-    session: Session
-    failed: dict[str, Trial] = field(default_factory=dict)
-    quirky: set[str] = field(default_factory=set)  # right, yet able to trip up what calls them
+    public: Trial
+    facts: Facts = Facts()
 
 
 class Judge:
@@ -54,32 +34,20 @@ class Judge:
         self._lab, self._sandbox = lab, sandbox
         self._checks = {check.id: check for check in lab.checks}
         self._public = {check.id: check.public() for check in lab.checks}
-        self._wire = {
-            (check.id, hidden): [
-                WireCase(case.name, encode(case.args), encode(case.given))
-                for case in check.cases
-                if case.hidden == hidden
-            ]
-            for check in lab.checks
-            for hidden in (False, True)
-        }
+        self._cases = wire_cases(lab)
 
     def grade(self, submission: Submission) -> Result:
         lab = self._lab
         session = Session(self._sandbox, submission, lab.names, lab.settings.limits)
+        trials = Trials(lab, self._cases, session)
         try:
-            # All that is shown to the student is gathered before any hidden case is sent.
-            progress, written = Progress(session), self._written(session)
-            public = [self._first_look(progress, check) for check in lab.checks]
-            progress = Progress(session)
-            pairs = zip(lab.checks, public, strict=True)
-            marks = [self._mark(progress, check, *look) for check, look in pairs]
+            written, marks = self._written(session), self._marks(trials)
         finally:
             session.close()
-        notes = [*submission.notes, *_notes(session)]
         concerns = [*submission.concerns]
-        if any(trial.stopped for trial in progress.failed.values()):
+        if any(trial.stopped for trial in trials.failed.values()):
             concerns.append("An answer was stopped by a limit or a crash.")
+        notes = [*submission.notes, *_notes(session)]
         return Result(marks, submission.name, notes, written, concerns)
 
     def _written(self, session: Session) -> dict[str, str]:
@@ -90,100 +58,65 @@ class Judge:
             for name, outcome in zip(names, outcomes, strict=True)
         }
 
-    def _first_look(self, progress: Progress, check: Check) -> tuple[Trial, Facts]:
-        trial = self._best_trial(progress, check, hidden=False)
-        public = self._public[check.id]
-        if trial.right:
-            if quirk(check, check.cases[0], trial.outcomes[0]):
-                progress.quirky.add(check.id)
-            return trial, Facts()
-        progress.failed[check.id] = trial
-        if trial.stopped:
-            return trial, Facts()
+    def _marks(self, trials: Trials) -> list[Mark]:
+        checks = self._lab.checks
+        # A public call that carries no marks is made only if there is a failure to explain.
+        looks = {
+            check.id: self._look(trials, check)
+            for check in checks
+            if not check.parameters or any(case.weight for case in self._public[check.id].cases)
+        }
+        trials.failed.clear()
+        marks = {}
+        for check in checks:
+            if check.id in looks:
+                marks[check.id] = self._mark(trials, check, looks[check.id])
+            elif (hidden := trials.best(check, hidden=True)).right:
+                marks[check.id] = self._record(trials, check, hidden)
+        for check in checks:
+            if check.id not in marks:
+                trials.session.forget_secrets()
+                marks[check.id] = self._mark(trials, check, self._look(trials, check))
+        return [marks[check.id] for check in checks]
+
+    def _look(self, trials: Trials, check: Check) -> Look:
+        trial, public = trials.best(check, hidden=False), self._public[check.id]
+        if trial.right or trial.stopped:
+            return Look(trial)
         index = first_failure(public, trial.outcomes) or 0
         case, error = check.cases[index], trial.outcomes[index].error
         undefined = re.match(r"NameError: name '(\w+)'", str(error))
         request = Examine(case.name, case.args is not None, undefined[1] if undefined else "")
-        facts = progress.session.examine(request)
+        facts = trials.session.examine(request)
         if not trial.stand_ins and wants_slip(public, trial.outcomes, facts):
             search = FindSlip(store(replace(public, mistakes=[])))
-            facts = replace(facts, slip=progress.session.examine(search).slip)
-        return trial, facts
+            facts = replace(facts, slip=trials.session.examine(search).slip)
+        return Look(trial, facts)
 
-    def _mark(self, progress: Progress, check: Check, public: Trial, facts: Facts) -> Mark:
-        if not public.right and public.broken != self._broken(progress, check):
+    def _mark(self, trials: Trials, check: Check, look: Look) -> Mark:
+        public, facts = look
+        if not public.right and public.broken != trials.broken(check):
             # A hidden case has since shown that a prerequisite is wrong.
-            public = self._best_trial(progress, check, hidden=False)
+            public = trials.best(check, hidden=False)
         if public.stopped:
-            count = len(self._wire[check.id, True])
+            count = len(self._cases[check.id, True])
             hidden = replace(public, outcomes=public.outcomes[:1] * count)
         else:
-            hidden = self._best_trial(progress, check, hidden=True, first=public.stand_ins)
+            hidden = trials.best(check, hidden=True, first=public.stand_ins)
         if public.right and hidden.right:
-            verdict = in_public = Verdict([[True] * check.slots(case) for case in check.cases])
-        else:
-            progress.failed[check.id] = public if hidden.right else hidden
-            verdict = assess(check, public.outcomes + hidden.outcomes, facts)
-            in_public = assess(self._public[check.id], public.outcomes, facts)
-        at_fault = [need for need in hidden.stand_ins if need in progress.failed]
+            return self._record(trials, check, hidden)
+        trials.failed[check.id] = public if hidden.right else hidden
+        verdict = assess(check, public.outcomes + hidden.outcomes, facts)
+        in_public = assess(self._public[check.id], public.outcomes, facts)
+        return self._record(trials, check, hidden, verdict, in_public)
+
+    def _record(self, trials: Trials, check: Check, hidden: Trial, *verdicts: Verdict) -> Mark:
+        """`verdicts` are on all cases and on the public ones. Without them, all is right."""
+        right = Verdict([[True] * check.slots(case) for case in check.cases])
+        verdict, in_public = verdicts or (right, right)
+        at_fault = [need for need in hidden.stand_ins if need in trials.failed]
         replaced = [self._checks[need].names[0] for need in at_fault or hidden.stand_ins]
         return mark(check, self._lab.settings, verdict, in_public, replaced)
-
-    def _best_trial(
-        self, progress: Progress, check: Check, hidden: bool, first: tuple[str, ...] = ()
-    ) -> Trial:
-        """The first way of standing in for prerequisites that passes, or else the usual way."""
-        broken = self._broken(progress, check)
-        plans = list(islice(self._plans(progress, broken), _MAX_PLANS))
-        everything = self._replaceable(check)
-        if set(first) > set(broken):
-            plans = [first]
-        elif progress.quirky.intersection(everything):
-            plans.append(tuple(n for n in everything if n in broken or n in progress.quirky))
-        usual = self._trial(progress, check, hidden, plans[0])
-        if usual.stopped:
-            # A right but slow prerequisite, one that plots on each call, must not cost this one.
-            if plans[0] != everything:
-                usual = self._trial(progress, check, hidden, everything)
-        elif not usual.right and usual.usable:
-            for plan in plans[1:]:
-                trial = self._trial(progress, check, hidden, plan)
-                if trial.right or trial.stopped:
-                    usual = trial if trial.right else usual
-                    break
-        return replace(usual, broken=broken)
-
-    def _broken(self, progress: Progress, check: Check) -> tuple[str, ...]:
-        """The prerequisites that failed, or that call one that did."""
-        return tuple(
-            need
-            for need in self._replaceable(check)
-            if progress.failed.keys() & {need, *self._checks[need].needs}
-        )
-
-    def _replaceable(self, check: Check) -> tuple[str, ...]:
-        """The prerequisites that have a reference. A variable calls none."""
-        return tuple(n for n in check.needs if check.parameters and self._lab.references(n))
-
-    def _plans(self, progress: Progress, broken: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-        """References for all that is broken, then for less and less of it.
-
-        A student who swaps two parameters usually swaps them in the call as well. That call is
-        right with their own function and wrong with ours.
-        """
-        keepable = [n for n in broken if n not in progress.failed or progress.failed[n].usable]
-        for count in dict.fromkeys([0, len(keepable), *range(1, len(keepable))]):
-            for kept in combinations(keepable, count):
-                yield tuple(need for need in broken if need not in kept)
-
-    def _trial(
-        self, progress: Progress, check: Check, hidden: bool, plan: tuple[str, ...]
-    ) -> Trial:
-        references = {n: f for need in plan for n, f in self._lab.references(need).items()}
-        outcomes = progress.session.run_cases(self._wire[check.id, hidden], hidden, references)
-        cases = (case for case in check.cases if case.hidden == hidden)
-        right = all(all(passes(check, *pair)) for pair in zip(cases, outcomes, strict=True))
-        return Trial(outcomes, right, plan)
 
 
 def _notes(session: Session) -> list[str]:

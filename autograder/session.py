@@ -40,7 +40,7 @@ class Session:
         self._notebook_seconds = limits.submission_seconds * _NOTEBOOK_SHARE
         self._skip: set[tuple[int, int]] = set()
         self._has_run = False
-        self.holds_secrets = False
+        self._holds_secrets = False
         self.setbacks: list[Error] = []
         self.stops: list[str] = []
 
@@ -50,7 +50,7 @@ class Session:
         """One outcome for each case. If the worker has to be stopped, all say so."""
         try:
             link = self._ready()
-            self.holds_secrets |= hidden
+            self._holds_secrets |= hidden
             seconds = self._allow(link)
             counts = {name: _positional_count(function) for name, function in references.items()}
             link.send(protocol.RunCases(cases, counts, seconds))
@@ -65,7 +65,7 @@ class Session:
             return [Outcome(stopped=stopped.reason(self.close()))] * len(cases)
 
     def examine(self, request: protocol.Examine | protocol.FindSlip) -> Facts:
-        assert not self.holds_secrets, "facts are free text, so they could carry a hidden case"
+        assert not self._holds_secrets, "facts are free text, so they could carry a hidden case"
         try:
             link = self._ready()
             self._allow(link)
@@ -74,6 +74,11 @@ class Session:
         except Stopped:
             self.close()
             return Facts()
+
+    def forget_secrets(self) -> None:
+        """Makes the next request go to a fresh worker."""
+        self.close()
+        self._holds_secrets = False
 
     def close(self) -> Ending:
         if not self._link:
@@ -142,7 +147,7 @@ class Session:
             raise Stopped(CRASHED) from None
         if outcome.absent not in ("", "missing", "untouched", "overwritten"):
             raise Stopped(CRASHED)
-        error, secret = outcome.error, self.holds_secrets
+        error, secret = outcome.error, self._holds_secrets
         if error and secret:
             kind = error.type if error.type in _ERROR_TYPES else "Exception"
             error = self._located(replace(error, type=kind, inside=""))

@@ -14,10 +14,10 @@ SUMMED = "def gradients(A, X, y):\n    return X.T @ (A - y), np.sum(A - y)"
 STEPS = {
     "slip": "def decision_boundary(x1, W, b):\n    x2 = -(W[0] * x1 + b) * W[1]\n    return x2\n"
     'grader.check("boundary")',
-    "list": 'def predict(X, W, b): return (model(X, W, b) >= 0.5).tolist()\ngrader.check("predict")',
+    "list": 'def predict(X, W, b): return list(model(X, W, b) >= 0.5)\ngrader.check("predict")',
     "in place": "def cost(A, y): A[y == 0] = 1 - A[y == 0]; return -np.log(A).mean()\n"
     'grader.check("cost")',
-    "inside": 'def squash(): pass\ndef outer(): squash(1)\ndef cost(A, y): outer()\ngrader.check("cost")',
+    "inside": 'e = 1\ndef outer(): e / 0\ndef cost(A, y): outer()\ngrader.check("cost")',
     "quote": 'def cost(A, y): return {}["key"]\ngrader.check("cost")',
     "function name": 'grader.hint("artificial_neuron")',
     "named": SUMMED + '\ngrader.check("gradients")',

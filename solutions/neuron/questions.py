@@ -70,12 +70,12 @@ def boundary_case(random: RandomState, m: int, n: int) -> Case:
     return Case(((3 * away_from_zero(random, m)).round(1), W.round(1), away_from_zero(random, 1)))
 
 
-def or_fit_case(random: RandomState, polarity: int) -> list[Case]:
+def or_fit_case(random: RandomState, polarity: int, weight: int) -> list[Case]:
     """A polarity of -1 wires the second input backwards, which fixed weights do not survive."""
-    X, y = noisy_gate("OR", m=260, seed=random.randint(2**31))
+    X, y = noisy_gate("OR", m=200, seed=random.randint(2**31))
     X = (X * (1, polarity)).round(2)
     start = {"initialization": neuron.initialization(X)}
-    return [Case((X[:200], y[:200]), (X[200:], y[200:]), separates, start)]
+    return [Case((X[:100], y[:100]), (X[100:], y[100:]), separates, start, weight)]
 
 
 def gate_question(name: str, bias: float, other_bias: float, hints: list[str]) -> Question:
@@ -247,8 +247,8 @@ LAB = Lab(
             "OR by training",
             2,
             "or_fit(X, y)",
-            lambda random: or_fit_case(random, 1),
-            lambda random: or_fit_case(random, -1),
+            lambda random: or_fit_case(random, polarity=1, weight=0),
+            lambda random: or_fit_case(random, polarity=-1, weight=1),
             gives=[Part("(w0, w1, w2)")],
             needs=["training"],
             mistakes=mistakes.OR_FIT,

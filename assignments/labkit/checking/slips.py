@@ -25,6 +25,7 @@ from labkit.checking.values import decode
 
 # In the order of the search: the most telling first, the most numerous last.
 ADVICE = {
+    "wrong-number": "Look at the numbers in it.",
     "typed-size": "A size is typed in. Read it from the arguments, since the checks use others.",
     "wrong-size": "It takes the wrong size from an array. Print it, and the array's .shape.",
     "not-accumulated": "Each round of the loop replaces the total, where it should add to it.",
@@ -32,7 +33,6 @@ ADVICE = {
     "wrong-function": "It calls one of your functions where another belongs.",
     "brackets": "Python does its operations in another order than the formula. Check the brackets.",
     "wrong-operator": "Compare its signs and operators with the formula.",
-    "wrong-number": "Look at the numbers in it.",
     "wrong-variable": "It uses one variable where another belongs.",
 }
 _OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.MatMult)
