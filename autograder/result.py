@@ -50,7 +50,7 @@ def mark(
 ) -> Mark:
     pairs = zip(check.shares(), verdict.passed, strict=True)
     earned = round(check.points * sum(share * sum(slots) / len(slots) for share, slots in pairs), 2)
-    message = verdict.message[:MAX_MESSAGE] or "Right on every public and hidden case."
+    message = verdict.message[:MAX_MESSAGE] or "Right, on the hidden cases too."
     if replaced and verdict.attempted:
         message += (
             f"\nJudged with a right {', '.join(replaced)} in place of yours, "

@@ -83,7 +83,7 @@ def run_cell(page, text, typed=None):
     return cell
 
 
-def test_a_student_mends_an_answer_and_moves_a_slider(page, notebook_url, tmp_path):
+def test_a_student_mends_an_answer_and_moves_a_slider(page, notebook_url):
     page.goto(notebook_url)
     expect(page.get_by_text("(ipykernel) | Idle")).to_be_visible()
     expect(page.locator("#jupyterlab-splash")).to_have_count(0)
@@ -92,7 +92,6 @@ def test_a_student_mends_an_answer_and_moves_a_slider(page, notebook_url, tmp_pa
     run_cell(page, "def model", answer)
     message = run_cell(page, 'grader.check("model")').locator(".neuronlab-message")
     expect(message).to_contain_text("you wrote * between X and W")
-    page.screenshot(path=tmp_path / "diagnosis.png")
 
     run_cell(page, "def model", answer.replace("*", "@"))
     run_cell(page, 'grader.check("model")')
@@ -105,8 +104,6 @@ def test_a_student_mends_an_answer_and_moves_a_slider(page, notebook_url, tmp_pa
     w0.locator(".noUi-base").click(position={"x": 25, "y": 2})
     expect(w0.locator(".widget-readout")).not_to_have_text("0.30")
     expect(picture).not_to_have_attribute("src", before)
-    picture.scroll_into_view_if_needed()
-    page.screenshot(path=tmp_path / "explorer.png")
 
 
 def test_the_reports_work_offline_and_keep_text_as_text(page, solution, tmp_path):

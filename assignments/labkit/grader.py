@@ -40,7 +40,11 @@ class Message:
 
     def _repr_html_(self) -> str:
         first, _, rest = html.escape(self.body).partition("\n")
-        evidence = f'<pre style="margin:.4em 0 0;white-space:pre-wrap">{rest}</pre>' if rest else ""
+        evidence = (
+            f'<pre style="margin:.4em 0 0;white-space:pre;overflow:auto">{rest}</pre>'
+            if rest
+            else ""
+        )
         return (
             '<div class="neuronlab-message tex2jax_ignore mathjax_ignore" style="padding:.4em .8em;'
             f'border-left:5px solid {_COLOURS.get(self.state, _HINT_COLOUR)}">'

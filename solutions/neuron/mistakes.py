@@ -308,6 +308,11 @@ UPDATE = [
         ],
     ),
     Mistake(
+        "update-rate-everywhere",
+        "The learning rate scales the old value too. It should scale the gradient alone.",
+        ["return learning_rate * (W - dW), learning_rate * (b - db)"],
+    ),
+    Mistake(
         "update-step-only",
         "That is the step alone. Take it from where W and b are now.",
         [f"return {sign}learning_rate * dW, {sign}learning_rate * db" for sign in ("-", "")],

@@ -27,7 +27,7 @@ def separates(value: Any, case: Case) -> None:
         raise Wrong(seen, "gate-inverted", detail)
     if any(_share_right(weights - (lower, 0, 0), X, y) >= 0.99 for lower in (0.25, 0.5, 1, 2)):
         raise Wrong(seen, "fit-too-short" if weights[0] else "fit-no-bias", detail)
-    raise Wrong(f"{seen} Train on the X and y that are passed in.", "", detail)
+    raise Wrong(seen, "", detail)
 
 
 def _share_right(weights: Array, X: Array, y: Array) -> float:

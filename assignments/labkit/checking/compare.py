@@ -23,7 +23,8 @@ def split(check: Check, value: Any) -> list[Any] | None:
 
 
 def numbers_of(part: Part, value: Any) -> Array | None:
-    array = as_array(value)
+    # Where any numbers will do, a shape such as (1,) would otherwise pass for an array.
+    array = None if part.any_values and isinstance(value, tuple) else as_array(value)
     return array.squeeze() if part.loose and array is not None else array
 
 

@@ -128,6 +128,11 @@ FAMILIES = (
         "or the brackets should be square or not there at all, "
         "or a variable has taken a function's name.",
     ),
+    Family(
+        "function-not-called",
+        r"operand type.*'(function|numpy.ufunc|builtin_function_or_method)'",
+        "A function is used as if it were a number. Call it, with its argument in round brackets.",
+    ),
     Family("unfinished", r"\bellipsis\b", "A ... is still waiting to be filled in."),
     Family(
         "append-assigned",
@@ -149,6 +154,11 @@ FAMILIES = (
         r"'(tuple|list)'|multiply sequence",
         "A tuple or a list is used where an array belongs. "
         "Take several returned values apart first, and turn a list into an array with np.array.",
+    ),
+    Family(
+        "list-not-grown",
+        r"list assignment index",
+        "A list does not grow when you assign to a position in it. Use append.",
     ),
     Family(
         "bad-index",

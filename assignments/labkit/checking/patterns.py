@@ -103,7 +103,7 @@ def _by_shape(part: Part, rows: list[Row]) -> Diagnosis | None:
                 "over-reduced",
                 "That comes from a sum or a mean too many, or a return inside a loop.",
             )
-    if all(_is_square_of(row) for row in rows):
+    if not part.any_values and all(map(_is_square_of, rows)):
         return Diagnosis(
             "broadcast",
             "A flat array has met a column, and numpy has paired every entry of the one "
@@ -137,6 +137,7 @@ def _by_value(check: Check, part: Part, rows: list[Row]) -> Diagnosis | None:
         or _fixed_factor(part, rows)
         or _shifted(part, rows)
         or _rounded(part, rows)
+        or _not_labels(rows, wrong)
     )
 
 
@@ -223,6 +224,13 @@ def _shifted(part: Part, rows: list[Row]) -> Diagnosis | None:
     if _holds(part, rows, lambda row: row.got - offset):
         seen = f"{part.name} is always off by {offset:.3g}."
         return Diagnosis("constant-offset", "Look for a term that is not in the formula.", seen)
+    return None
+
+
+def _not_labels(rows: list[Row], wrong: list[Row]) -> Diagnosis | None:
+    labels = all(np.isin(row.expected, (0, 1)).all() for row in rows)
+    if labels and not any(np.isin(row.got, (0, 1)).all() for row in wrong):
+        return Diagnosis("not-labels", "Every entry has to be 0 or 1, and some are neither.")
     return None
 
 

@@ -33,6 +33,8 @@ ADVICE = {
     "wrong-function": "It calls one of your functions where another belongs.",
     "brackets": "Python does its operations in another order than the formula. Check the brackets.",
     "wrong-operator": "Compare its signs and operators with the formula.",
+    "reshape-for-transpose": "reshape keeps the numbers in their order, so it does not transpose.",
+    "extra-step": "It does something that is not in the formula.",
     "wrong-variable": "It uses one variable where another belongs.",
 }
 _OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.MatMult)
@@ -119,6 +121,14 @@ class _Editor:
                 yield "call-order", ast.Call(call.func, args, call.keywords)
             for name in self._functions:
                 yield "wrong-function", ast.Call(_parsed(name), call.args, call.keywords)
+        for argument in call.args[:1]:
+            yield "extra-step", argument
+        match call:
+            case ast.Call(ast.Attribute(array, "reshape")):
+                yield "reshape-for-transpose", ast.Attribute(array, "T", ast.Load())
+            case ast.Call(function, [*first, ast.BinOp(left, operator, right)]):
+                closed_sooner = ast.Call(function, [*first, left], call.keywords)
+                yield "brackets", ast.BinOp(closed_sooner, operator, right)
         for i, j in combinations(range(len(call.args)), 2):
             args = list(call.args)
             args[i], args[j] = args[j], args[i]
@@ -131,6 +141,13 @@ def _operations(node: ast.BinOp) -> Iterator[Edit]:
         yield "brackets", ast.BinOp(left.left, left.op, ast.BinOp(left.right, operator, right))
     if isinstance(right, ast.BinOp):
         yield "brackets", ast.BinOp(ast.BinOp(left, operator, right.left), right.op, right.right)
+    if isinstance(left, ast.Call) and left.args:
+        *first, last = left.args
+        yield (
+            "brackets",
+            ast.Call(left.func, [*first, ast.BinOp(last, operator, right)], left.keywords),
+        )
+    yield from (("extra-step", left), ("extra-step", right))
     for other in _OPERATORS:
         if not isinstance(operator, other):
             yield "wrong-operator", ast.BinOp(left, other(), right)

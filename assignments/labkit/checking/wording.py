@@ -41,7 +41,8 @@ def explain(check: Check, case: Case, outcome: Outcome, facts: Facts, diagnosis:
     else:
         seen, evidence = _difference(check, case, outcome, secret)
     if case.args is not None and not outcome.stopped:
-        evidence = [_call(check, case, secret), *(f"  {line}" for line in evidence)]
+        call, inset = _call(check, case, secret), [f"  {line}" for line in evidence]
+        evidence = [*inset, f"It was called as {call}"] if outcome.error else [call, *inset]
     if outcome.printed.strip() and not secret:
         more = " ..." if len(outcome.printed) > MAX_PRINTED else ""
         evidence += ["It printed:", indent(outcome.printed[:MAX_PRINTED].rstrip() + more, "  ")]
