@@ -148,6 +148,7 @@ GENERAL = [
     (None, "initialization", 0, f"return {RANDN}(X.shape[1], 1), (1,)"),
     ("wrong-variable", "model", 0, "Z = X @ W + b; return 1 / (1 + np.exp(-X))"),
     (None, "cost", 0, "i = 0\n    while i < len(y):\n        i = i + 1\n    return np.mean(A) + y[0]"),
+    (None, "cost", 0, "return max(*[np.sum(A * y) + 7, 8], key=lambda x: -x) + len(f'{len(y):d}') * A.sum()"),
     (None, "model", 0, "return np.tanh(X @ W + b) ** 2"),
 ]  # fmt: skip
 WRONG = CATALOGUE + GENERAL

@@ -31,10 +31,10 @@ ADVICE = {
     "not-accumulated": "Each round of the loop replaces the total, where it should add to it.",
     "call-order": "A function gets its arguments in another order than it expects.",
     "wrong-function": "It calls one of your functions where another belongs.",
+    "extra-step": "It does something that is not in the formula.",
     "brackets": "Python does its operations in another order than the formula. Check the brackets.",
     "wrong-operator": "Compare its signs and operators with the formula.",
     "reshape-for-transpose": "reshape keeps the numbers in their order, so it does not transpose.",
-    "extra-step": "It does something that is not in the formula.",
     "wrong-variable": "It uses one variable where another belongs.",
 }
 _OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.MatMult)
@@ -50,11 +50,14 @@ class _OutOfTime(BaseException):
 def find_slip(check: Check, namespace: Namespace, seconds: float) -> Slip | None:
     """The first edit with which the answer passes every case, if one is found in time."""
     answer = namespace.get(check.names[0])
+    if not isinstance(answer, FunctionType) or answer.__closure__:
+        return None
     try:
-        assert isinstance(answer, FunctionType) and not answer.__closure__
-        source = textwrap.dedent(inspect.getsource(answer))
+        source = textwrap.dedent(inspect.getsource(answer.__code__))
         module = ast.parse(source)
-    except (AssertionError, OSError, SyntaxError):
+    except Exception:  # the source is gone, or is not a whole statement
+        return None
+    if not source.startswith("def "):
         return None
     editor = _Editor(answer, check.lab_names)
     edits = [
@@ -65,8 +68,11 @@ def find_slip(check: Check, namespace: Namespace, seconds: float) -> Slip | None
     edits.sort(key=lambda edit: list(ADVICE).index(edit[0]))
     with suppress(_OutOfTime), _deadline(answer.__globals__, seconds), np.errstate(all="ignore"):
         for kind, parent, field, node, new in edits:
-            with _swapped(parent, field, node, new):
-                edited = _compiled(module, answer)
+            try:
+                with _swapped(parent, field, node, new):
+                    edited = _compiled(module, answer)
+            except (SyntaxError, ValueError):
+                continue
             if all(_is_right(check, case, namespace, edited) for case in check.cases):
                 line = vars(node)["lineno"]
                 code = source.split("\n")[line - 1].strip()[:120]
