@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import tempfile
 import zipfile
 from dataclasses import dataclass
@@ -157,6 +158,9 @@ def _check_stubs(lab: PreparedLab, solution: bytes, skeleton: bytes) -> None:
         "\n".join("".join(c["source"]) for c in json.loads(nb)["cells"] if c["cell_type"] == "code")
         for nb in (solution, skeleton)
     )
+    for check in lab.checks:
+        if not re.search(rf"""grader\.check\(["']{check.id}["']\)""", stubs):
+            raise Problem(f'{lab.master} has no cell grader.check("{check.id}").')
     for name in lab.names:
         if not definitions(answers, name):
             raise Problem(f"{lab.master} does not define {name}, which a question asks for.")

@@ -1,5 +1,6 @@
 """The layouts of a class: a Gradescope export, a Canvas download, and a plain folder."""
 
+import base64
 import re
 import unicodedata
 from collections import defaultdict
@@ -14,7 +15,8 @@ from autograder.problems import Problem
 
 _METADATA = "submission_metadata.yml"
 _CANVAS_NAME = re.compile(
-    r"(?:(?P<late_anon>LATE_)?(?P<anon>anon_[^\W_]+)|(?P<name>\w+?)(?P<late>_LATE)?_(?P<id>\d+))"
+    r"(?:(?P<late_anon>LATE_)?(?P<anon>anon_[^\W_]+)|(?P<name>\w+?)(?P<late>_LATE)?"
+    r"_(?!20\d\d_[01]\d_)(?P<id>\d+))"  # a year and a month are no ids
     r"_(?:(?P<attachment>\d+)_(?P<original>.+)|(?:text|link)\.html)"
 )
 
@@ -34,6 +36,14 @@ class Entry:
     late: bool = False
     from_canvas: bool = False
     concerns: list[str] = field(default_factory=list)
+
+
+class _TextLoader(yaml.CBaseLoader):
+    """Makes text of everything, so an id keeps its leading zeros."""
+
+
+# Ruby may write a name with accents this way.
+_TextLoader.add_constructor("!binary", lambda _, node: to_text(base64.b64decode(node.value)))
 
 
 def read_download(files: list[File]) -> list[Entry]:
@@ -78,8 +88,7 @@ def _submitters(metadata: File) -> dict[str, list[Student]]:
     # Some exports are several documents, and some have a bare "..." between their entries.
     one_document = re.sub(r"(?m)^(---|\.\.\.)[ \t\r]*$", "", to_text(metadata.read()))
     try:
-        # This loader makes text of everything, so an id keeps its leading zeros.
-        records = yaml.load(one_document, yaml.CBaseLoader)
+        records = yaml.load(one_document, _TextLoader)
         return {
             key: [
                 Student(text(person, ":name") or key, text(person, ":sid"), text(person, ":email"))
@@ -87,7 +96,7 @@ def _submitters(metadata: File) -> dict[str, list[Student]]:
             ]
             for key, record in records.items()
         }
-    except (yaml.YAMLError, AttributeError):
+    except (yaml.YAMLError, AttributeError, ValueError):
         raise Problem(
             f"{_METADATA} is damaged, so the submissions have no names. Export them again, "
             "or remove that file to grade them under their folders' names."
@@ -104,7 +113,7 @@ def _canvas(files: list[File]) -> list[Entry]:
         else:
             others.append(file)
     rest, ids = by_top_name(others), [id for _, id in by_student if id]
-    # In ann_2027_01_lab.ipynb and bo_2027_01_lab.ipynb, the numbers are no ids.
+    # In ann_101_2_lab.ipynb and bo_101_2_lab.ipynb, the numbers are a course and a lab.
     if len(rest) > len(by_student) or len(set(ids)) < len(ids):
         return []
     entries = [_canvas_entry(*key, matches) for key, matches in sorted(by_student.items())]

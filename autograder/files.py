@@ -20,7 +20,15 @@ from autograder.problems import Unreadable
 MB = 2**20
 MAX_FILE_BYTES = 80 * MB
 
-_CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.db", "desktop.ini"}
+_CLUTTER = {
+    "__MACOSX",
+    "__pycache__",
+    "site-packages",
+    "node_modules",
+    "venv",
+    "Thumbs.db",
+    "desktop.ini",
+}
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
 
 

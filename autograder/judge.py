@@ -1,6 +1,5 @@
 """Grades one submission. Only this process holds the reference and the expected values."""
 
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,13 +12,14 @@ from autograder.trials import Trial, Trials, wire_cases
 from autograder.worker.protocol import Examine, FindSlip, WireCase
 from labkit.checking.attempt import store
 from labkit.checking.check import Check, Facts, Verdict
-from labkit.checking.errors import locate
+from labkit.checking.errors import locate, undefined_name
 from labkit.checking.values import encode
 from labkit.checking.verdict import assess, first_failure, wants_slip
 from labkit.checking.wording import quote
 
 MAX_NOTES = 10
 MAX_WRITTEN = 5000
+_NEVER_RAN = {"missing-import", "missing-file", "syntax-error", "misnamed", "overwritten"}
 
 
 class Look(NamedTuple):
@@ -38,7 +38,7 @@ class Judge:
 
     def grade(self, submission: Submission) -> Result:
         lab = self._lab
-        session = Session(self._sandbox, submission, lab.names, lab.settings.limits)
+        session = Session(self._sandbox, submission, lab)
         trials = Trials(lab, self._cases, session)
         try:
             written, marks = self._written(session), self._marks(trials)
@@ -47,16 +47,18 @@ class Judge:
         concerns = [*submission.concerns]
         if any(trial.stopped for trial in trials.failed.values()):
             concerns.append("An answer was stopped by a limit or a crash.")
+        if blocked := [mark.id for mark in marks if mark.mistake in _NEVER_RAN]:
+            concerns.append(
+                f"These answers could not be run, and may be right: {', '.join(blocked)}."
+            )
         notes = [*submission.notes, *_notes(session)]
         return Result(marks, submission.name, notes, written, concerns)
 
     def _written(self, session: Session) -> dict[str, str]:
         names = self._lab.declared.written
         outcomes = session.run_cases([WireCase(n, None, encode({})) for n in names], False, {})
-        return {
-            name: outcome.value.strip()[:MAX_WRITTEN] if isinstance(outcome.value, str) else ""
-            for name, outcome in zip(names, outcomes, strict=True)
-        }
+        pairs = zip(names, outcomes, strict=True)
+        return {name: _text(outcome.value).strip()[:MAX_WRITTEN] for name, outcome in pairs}
 
     def _marks(self, trials: Trials) -> list[Mark]:
         checks = self._lab.checks
@@ -85,8 +87,7 @@ class Judge:
             return Look(trial)
         index = first_failure(public, trial.outcomes) or 0
         case, error = check.cases[index], trial.outcomes[index].error
-        undefined = re.match(r"NameError: name '(\w+)'", str(error))
-        request = Examine(case.name, case.args is not None, undefined[1] if undefined else "")
+        request = Examine(case.name, case.args is not None, undefined_name(error))
         facts = trials.session.examine(request)
         if not trial.stand_ins and wants_slip(public, trial.outcomes, facts):
             search = FindSlip(store(replace(public, mistakes=[])))
@@ -117,6 +118,13 @@ class Judge:
         at_fault = [need for need in hidden.stand_ins if need in trials.failed]
         replaced = [self._checks[need].names[0] for need in at_fault or hidden.stand_ins]
         return mark(check, self._lab.settings, verdict, in_public, replaced)
+
+
+def _text(value: object) -> str:
+    """Sentences with commas between their quotes make a tuple."""
+    if isinstance(value, tuple | list):
+        return " ".join(map(_text, value))
+    return value if isinstance(value, str) else ""
 
 
 def _notes(session: Session) -> list[str]:

@@ -61,12 +61,11 @@ def declaration(name: str) -> Lab:
 def check_points(settings: Settings) -> None:
     for lab, points in settings.points.items():
         if lab not in lab_names():
-            known = (f"points.{name}" for name in lab_names())
-            raise Problem(f"{FILE_NAME}: {unknown('key', f'points.{lab}', known)}")
-        keys = [f"points.{lab}.{question.id}" for question in declaration(lab).questions]
-        for key in (f"points.{lab}.{question}" for question in points):
-            if key not in keys:
-                raise Problem(f"{FILE_NAME}: {unknown('key', key, keys)}")
+            raise Problem(f"{FILE_NAME}: {unknown('key', lab, lab_names(), 'points.')}")
+        ids = [question.id for question in declaration(lab).questions]
+        for id in points:
+            if id not in ids:
+                raise Problem(f"{FILE_NAME}: {unknown('key', id, ids, f'points.{lab}.')}")
 
 
 def prepare(name: str, settings: Settings) -> PreparedLab:
@@ -129,6 +128,8 @@ def _cases(question: Question, hidden: bool, seed: int) -> list[Case]:
     random = np.random.RandomState([seed, hidden, zlib.crc32(question.id.encode())])
     cases = []
     for case in (question.hidden if hidden else question.public)(random):
+        if not isinstance(case.args, tuple | None):
+            raise Problem(f"A case of {question.id} needs a tuple of arguments, as in Case((X,)).")
         expected = case.expected
         if expected is None and not case.rule:
             if not question.reference or case.args is None:
@@ -143,6 +144,8 @@ def _cases(question: Question, hidden: bool, seed: int) -> list[Case]:
 
 def _observe(lab: Lab, question: Question, check: Check, mistake: Mistake) -> KnownMistake:
     """Runs the mistake's wrong code on every case. A rule names its mistakes itself."""
+    if isinstance(mistake.wrong, str):
+        raise Problem(f"The wrong code of {mistake.id} has to be in a list.")
     variants = []
     for snippet in mistake.wrong if not any(case.rule for case in check.cases) else ():
         namespace: dict[str, Any] = {"np": np} | lab.given

@@ -12,8 +12,10 @@ class Unreadable(Problem):
     """A submission that cannot be graded. The message gives the cause and what to do."""
 
 
-def unknown(what: str, name: str, known: Iterable[str]) -> Problem:
+def unknown(what: str, name: str, known: Iterable[str], prefix: str = "") -> Problem:
     choices = list(known)
-    close = difflib.get_close_matches(name.lower(), choices, n=1)
-    advice = f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."
-    return Problem(f"Unknown {what} {name!r}. {advice}")
+    close = difflib.get_close_matches(name.lower(), choices, n=1, cutoff=0.7)
+    advice = (
+        f"Did you mean {prefix + close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."
+    )
+    return Problem(f"Unknown {what} {prefix + name!r}. {advice}")

@@ -5,19 +5,24 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count, islice
 from pathlib import Path, PurePosixPath
 
 from autograder.downloads import Entry, by_top_name, plain_entry, read_download
 from autograder.files import FOLDER, File, in_folder, in_zip, on_disk
-from autograder.notebooks import is_answered, is_script
+from autograder.notebooks import imports, is_answered, is_notebook, is_script, read_cells
 from autograder.problems import Problem, Unreadable
-from autograder.submission import read_submission
+from autograder.settings import FILE_NAME
+from autograder.submission import MAX_ZIP_DEPTH, read_submission
 
 MAX_CLASS_FILES = 500_000
 
-_OWN_COPY = r"(?i)(copy of )?({lab}|untitled|assignments?)([\W_\d]|copy|old|new|final|backup|v)*"
+_DOWNLOAD_NAME = r"(submissions|.*_export)( ?\(\d+\))?\.zip"
+_VERSION = r"(?i)^copy of |((^|[\W_]+)(copy|old|new|final|draft|backup|v\d|(?<=\()\d)\d?\)?)+$"
+# A short number is a version. A long one is somebody's id.
+_NOBODYS_NAME = r"(?i)(({lab}|lab|untitled|assignments?)[\W_]*\d?\d?)?"
 
 
 @dataclass(frozen=True)
@@ -30,34 +35,79 @@ def read_roster(
     paths: Sequence[Path], out: Path, lab: str, names: tuple[str, ...], reserved: Sequence[str]
 ) -> Roster:
     """`reserved` are the names in `out` that no submission's folder may take."""
-    rosters = [_read(Path(os.path.abspath(path)), out, lab, names) for path in paths]
+    reader = _Reader(lab, names, out.resolve())
+    rosters = [reader.read(Path(os.path.abspath(path))) for path in paths]
     entries = [entry for roster in rosters for entry in roster.entries]
     return Roster(list(_with_own_folders(entries, reserved)), len(paths) > 1 or rosters[0].is_class)
 
 
-def _read(path: Path, out: Path, lab: str, names: tuple[str, ...]) -> Roster:
-    if path.is_dir():
-        return _read_folder(path.resolve(), out.resolve())
-    file = on_disk(path)
+@dataclass(frozen=True)
+class _Reader:
+    lab: str
+    names: tuple[str, ...]
+    out: Path
+
+    def read(self, path: Path) -> Roster:
+        if path.is_dir():
+            return self._folder(path.resolve())
+        file = on_disk(path)
+        files = _inside([file])
+        if not files and re.fullmatch(_DOWNLOAD_NAME, path.name):
+            raise Problem(f"{path.name} is empty or cut off. Download it again.")
+        entries = read_download(files) or self._plain_class(files, least=2)
+        return Roster(entries or [plain_entry(file.name.stem, [file])], is_class=bool(entries))
+
+    def _folder(self, folder: Path) -> Roster:
+        if folder == self.out:
+            raise Problem("--out is the folder of submissions itself. Choose another folder.")
+        files = list(islice(in_folder(folder, leave_out=self.out), MAX_CLASS_FILES + 1))
+        if len(files) > MAX_CLASS_FILES:
+            raise Problem(f"{folder} holds over {MAX_CLASS_FILES:,} files. Is it the right folder?")
+        if _is_one_students(files) and not self._plain_class(files, least=3):
+            return Roster([plain_entry(folder.name, files)], is_class=False)
+        if not (entries := read_download(_unwrapped(files)) or self._opened(_others(files))):
+            raise Problem(f"{folder} is empty, so there is nothing to grade.")
+        return Roster(entries, is_class=True)
+
+    def _opened(self, entries: list[Entry]) -> list[Entry]:
+        """With each entry that is a class itself, such as a section, replaced by its members."""
+        opened = []
+        for entry in entries:
+            files = _inside(entry.files)
+            download = read_download(files)
+            members = download if len(download) > 1 else self._plain_class(files, least=3)
+            opened += members or [entry]
+        return opened
+
+    def _plain_class(self, files: list[File], least: int) -> list[Entry]:
+        """The entries, if enough hold answers and are not named like one student's copies."""
+        if len(files) < least or any(file.unsafe for file in files):
+            return []
+        entries, nobodys = _others(files), _NOBODYS_NAME.format(lab=self.lab)
+        by_owner = {re.sub(_VERSION, "", entry.folder): entry for entry in entries}
+        candidates = [entry for name, entry in by_owner.items() if not re.fullmatch(nobodys, name)]
+        # Beside a notebook, a script is a helper.
+        candidates = [entry for entry in candidates if not is_script(entry.files[0])] or candidates
+        worked = filter(self._is_worked, candidates[:50] if len(candidates) >= least else [])
+        if len(list(islice(worked, least))) < least:
+            return []
+        return self._opened(entries) if len(files[0].members) < MAX_ZIP_DEPTH else entries
+
+    def _is_worked(self, entry: Entry) -> bool:
+        try:
+            cells = read_submission(entry.files, self.lab, self.names).cells
+        except Unreadable:
+            return False
+        return any(is_answered(cell.source, name) for cell in cells for name in self.names)
+
+
+def _inside(files: list[File]) -> list[File]:
+    """What a folder or a lone zip holds."""
+    files = [file for file in files if file.name.parts != (FOLDER,)]
     try:
-        files = _unwrapped(in_zip(file)) if file.is_zip else []
+        return _unwrapped(in_zip(files[0]) if len(files) == 1 and files[0].is_zip else files)
     except Unreadable:
-        files = []
-    entries = read_download(files) or _zipped_class(files, lab, names)
-    return Roster(entries or [plain_entry(file.name.stem, [file])], is_class=bool(entries))
-
-
-def _read_folder(folder: Path, out: Path) -> Roster:
-    if folder == out:
-        raise Problem("--out is the folder of submissions itself. Choose another folder.")
-    files = list(islice(in_folder(folder, leave_out=out), MAX_CLASS_FILES + 1))
-    if len(files) > MAX_CLASS_FILES:
-        raise Problem(f"{folder} holds over {MAX_CLASS_FILES:,} files. Is it the right folder?")
-    if _is_kit(files):
-        return Roster([plain_entry(folder.name, files)], is_class=False)
-    if not files:
-        raise Problem(f"{folder} is empty, so there is nothing to grade.")
-    return Roster(read_download(_unwrapped(files)) or by_top_name(files), is_class=True)
+        return []
 
 
 def _unwrapped(files: list[File]) -> list[File]:
@@ -71,29 +121,24 @@ def _unwrapped(files: list[File]) -> list[File]:
     return [file.named(file.name.relative_to(prefix)) for file in inner]
 
 
-def _is_kit(files: list[File]) -> bool:
-    """Whether this is one student's copy of the lab's folder."""
-    return any(file.name.parts[0] == "labkit" for file in files)
-
-
-def _zipped_class(files: list[File], lab: str, names: tuple[str, ...]) -> list[Entry]:
-    """A zip is a class if two things in it hold answers and are not named like one's own copies."""
-    if _is_kit(files) or any(file.unsafe for file in files):
-        return []
-    entries = by_top_name(files)
-    candidates = [e for e in entries if not re.fullmatch(_OWN_COPY.format(lab=lab), e.folder)]
-    # Beside a notebook, a script is a helper.
-    candidates = [e for e in candidates if not is_script(e.files[0])] or candidates
-    worked = (entry for entry in candidates[:50] if _is_worked(entry, lab, names))
-    return entries if len(list(islice(worked, 2))) == 2 else []
-
-
-def _is_worked(entry: Entry, lab: str, names: tuple[str, ...]) -> bool:
-    try:
-        cells = read_submission(entry.files, lab, names).cells
-    except Unreadable:
+def _is_one_students(files: list[File]) -> bool:
+    """Whether this is the lab's folder, or a notebook with the scripts that it imports."""
+    if any(file.name.parts[0] == "labkit" for file in files):
+        return True
+    notebooks, scripts = list(filter(is_notebook, files)), list(filter(is_script, files))
+    if len(notebooks) != 1 or not scripts or any(len(file.name.parts) > 1 for file in files):
         return False
-    return any(is_answered(cell.source, name) for cell in cells for name in names)
+    with suppress(Unreadable):
+        code = "\n".join(cell.source for cell in read_cells(notebooks[0]))
+        return all(imports(code, script) for script in scripts)
+    return False
+
+
+def _others(files: list[File]) -> list[Entry]:
+    """An entry for each thing at the top that is not ours: the kit, settings or earlier results."""
+    ours = {"labkit", "checks", FILE_NAME}
+    ours |= {file.name.parts[0] for file in files if file.name.parts[1:] == ("gradebook.xlsx",)}
+    return by_top_name([file for file in files if file.name.parts[0] not in ours])
 
 
 def _with_own_folders(entries: list[Entry], reserved: Sequence[str]) -> Iterator[Entry]:

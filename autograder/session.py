@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from autograder.labs import PreparedLab
 from autograder.link import CRASHED, OUT_OF_TIME, Link, Stopped
 from autograder.sandbox import Ending, Sandbox
-from autograder.settings import Limits
 from autograder.submission import Submission
 from autograder.worker import protocol
 from labkit.checking.check import Error, Facts, Outcome
@@ -30,14 +30,12 @@ _ERROR_TYPES = {*vars(builtins), "AxisError", "LinAlgError", "UFuncTypeError"}
 
 
 class Session:
-    def __init__(
-        self, sandbox: Sandbox, submission: Submission, names: tuple[str, ...], limits: Limits
-    ) -> None:
+    def __init__(self, sandbox: Sandbox, submission: Submission, lab: PreparedLab) -> None:
         self._sandbox, self._submission = sandbox, submission
-        self._names, self._limits = names, limits
+        self._lab, self._limits = lab.declared, lab.settings.limits
         self._link: Link | None = None
         self._spent = 0.0
-        self._notebook_seconds = limits.submission_seconds * _NOTEBOOK_SHARE
+        self._notebook_seconds = self._limits.submission_seconds * _NOTEBOOK_SHARE
         self._skip: set[tuple[int, int]] = set()
         self._has_run = False
         self._holds_secrets = False
@@ -121,10 +119,8 @@ class Session:
                 path.write_bytes(content)
         limits, budget = self._limits, self._notebook_seconds
         link.deadline = min(left, max(budget, 0) + limits.submission_seconds * _DEFINITIONS_SHARE)
-        cells = self._submission.cells
-        link.send(
-            protocol.RunNotebook(cells, self._names, self._skip, limits.statement_seconds, budget)
-        )
+        cells, names = self._submission.cells, (self._lab.names, self._lab.helper_names)
+        link.send(protocol.RunNotebook(cells, *names, self._skip, limits.statement_seconds, budget))
         setbacks = link.receive(protocol.Ran).setbacks
         if not self._has_run:
             self.setbacks, self._has_run = setbacks, True

@@ -34,6 +34,8 @@ class Settings(Struct, frozen=True):
 def read_settings(folder: Path) -> Settings:
     path = folder / FILE_NAME
     if not path.exists():
+        if path.with_suffix(".toml.txt").exists():
+            raise Problem(f"{FILE_NAME}.txt is not read. Rename it to {FILE_NAME}.")
         return Settings()
     try:
         data = msgspec.toml.decode(to_text(path.read_bytes()))
@@ -45,13 +47,21 @@ def read_settings(folder: Path) -> Settings:
         message = str(error).replace("`$.", "`")
         if "Invalid enum value" in message:
             message += ". Choose from: visible, after_due_date, after_published, hidden."
+        if message.startswith("Invalid value"):
+            message += '. Text goes in straight quotes, as in "visible".'
         raise Problem(f"{FILE_NAME}: {message}") from None
 
 
 def _check_keys(table: Any, kind: type[Struct], prefix: str) -> None:
     for key in table if isinstance(table, dict) else ():
         if key not in kind.__struct_fields__:
-            raise unknown("key", prefix + key, (prefix + name for name in kind.__struct_fields__))
+            raise _misplaced(prefix, key) or unknown("key", key, kind.__struct_fields__, prefix)
+
+
+def _misplaced(prefix: str, key: str) -> Problem | None:
+    if prefix and key in Settings.__struct_fields__:
+        return Problem(f"{key} is under [{prefix[:-1]}]. Move it above the first heading.")
+    return None
 
 
 def _check_points(points: Any) -> None:
@@ -63,4 +73,5 @@ def _check_points(points: Any) -> None:
             try:
                 msgspec.convert(value, Points)
             except msgspec.ValidationError:
-                raise Problem(f"points.{lab}.{question} must be a number from 0 to 1000.") from None
+                wrong = Problem(f"points.{lab}.{question} must be a number from 0 to 1000.")
+                raise _misplaced(f"points.{lab}.", question) or wrong from None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from autograder.files import FOLDER, MB, File, in_zip
-from autograder.notebooks import is_answered, is_notebook, is_script, read_cells
+from autograder.notebooks import imports, is_answered, is_notebook, is_script, read_cells
 from autograder.problems import Unreadable
 from autograder.worker.protocol import Cell
 
@@ -42,11 +42,12 @@ class _Candidate:
 
 
 def read_submission(handed_in: Sequence[File], lab: str, names: tuple[str, ...]) -> Submission:
-    files = _within_limits(handed_in)
-    candidates, refusals = _candidates(files, lab, names)
+    refusals: list[Unreadable] = []
+    files = _within_limits(_unzipped(handed_in, 0, refusals))
+    candidates = _candidates(files, lab, names, refusals)
     best = max(candidates, key=lambda candidate: _rank(candidate, candidates, lab), default=None)
     # An untouched copy does not make up for a worked one that is damaged.
-    if refusals and not (best and best.answered):
+    if refusals and not any(is_answered(one.code, name) for one in candidates for name in names):
         raise refusals[0]
     if not best:
         found = ", ".join(file.name.name for file in files[:5])
@@ -70,57 +71,66 @@ def read_submission(handed_in: Sequence[File], lab: str, names: tuple[str, ...])
     return Submission(str(best.file.name), best.cells, companions, doubts, doubts)
 
 
-def _within_limits(handed_in: Sequence[File]) -> list[File]:
+def _within_limits(unzipped: Iterator[File]) -> list[File]:
     files, total = [], 0
-    for count, file in enumerate(_unzipped(handed_in, 0), 1):
+    for count, file in enumerate(unzipped, 1):
         total += file.size
         if count > MAX_FILES or total > MAX_TOTAL_BYTES:
             raise Unreadable(
                 f"This unpacks to more than {MAX_FILES:,} files or {MAX_TOTAL_BYTES // MB} MB. "
                 "Hand in the notebook alone."
             )
-        if not (file.is_zip or file.name.name == FOLDER or _OUR_FOLDERS & {*file.name.parts[:-1]}):
+        ours = _OUR_FOLDERS & {*file.name.parts[:-1]} and not is_notebook(file)
+        if not (ours or file.is_zip or file.name.name == FOLDER):
             files.append(file)
     return files
 
 
-def _unzipped(files: Sequence[File], depth: int) -> Iterator[File]:
+def _unzipped(files: Sequence[File], depth: int, refusals: list[Unreadable]) -> Iterator[File]:
     for file in files:
         if file.unsafe:
-            raise Unreadable(
+            refusal = Unreadable(
                 f"{file.name} is a link, or leads outside. Hand in the notebook alone."
             )
+            if file.members:
+                raise refusal
+            refusals.append(refusal)
+            continue
         yield file
         if file.is_zip:
             if depth == MAX_ZIP_DEPTH:
                 raise Unreadable(
                     f"Zips are nested more than {MAX_ZIP_DEPTH} deep. Hand in the notebook alone."
                 )
-            members = [member.named(f"{file.name}/{member.name}") for member in in_zip(file)]
-            yield from _unzipped(members, depth + 1)
+            try:
+                members = [member.named(f"{file.name}/{member.name}") for member in in_zip(file)]
+            except Unreadable as damaged:
+                refusals.append(damaged)
+            else:
+                yield from _unzipped(members, depth + 1, refusals)
 
 
 def _candidates(
-    files: list[File], lab: str, names: tuple[str, ...]
-) -> tuple[list[_Candidate], list[Unreadable]]:
-    readable = [file for file in files if is_notebook(file) or is_script(file)]
+    files: list[File], lab: str, names: tuple[str, ...], refusals: list[Unreadable]
+) -> list[_Candidate]:
+    notebooks, scripts = list(filter(is_notebook, files)), list(filter(is_script, files))
     # Some browsers save a notebook as .json or .txt, or with no extension.
     renamed = [file for file in files if file.name.suffix.lower() in ("", ".json", ".txt")]
-    candidates, refusals = [], []
-    for file in readable or renamed:
+    candidates = []
+    for file in (notebooks or renamed) + scripts:
         try:
             cells = read_cells(file)
             code = "\n".join(cell.source for cell in cells)
             _refuse_other_lab(file, code, lab)
         except Unreadable as refusal:
-            # A broken helper is no reason to refuse the notebook beside it.
-            if not (is_script(file) and any(map(is_notebook, files))):
+            # A broken helper or a data file is no reason to refuse the work beside it.
+            if file in (notebooks or scripts or renamed):
                 refusals.append(refusal)
             continue
         several = len(files) > 1
         answered = sum(is_answered(code, name) for name in names) if several else 0
         candidates.append(_Candidate(file, cells, code, answered))
-    return candidates, refusals
+    return candidates
 
 
 def _refuse_other_lab(file: File, code: str, lab: str) -> None:
@@ -136,11 +146,13 @@ def _refuse_other_lab(file: File, code: str, lab: str) -> None:
 def _rank(candidate: _Candidate, candidates: list[_Candidate], lab: str) -> tuple[int, ...]:
     """Most answers first, counting those of the helpers that it imports."""
     helpers = [other for other in candidates if _imports(candidate, other)]
+    # Canvas and browsers number a file that comes again: neuron-1, or neuron (1).
+    version = re.fullmatch(rf"{lab}(?:-| ?\()?(\d{{,2}})\)?", candidate.file.name.stem.lower())
     return (
         not _is_helper(candidate, candidates),
         candidate.answered + sum(helper.answered for helper in helpers),
         is_notebook(candidate.file),
-        candidate.file.name.stem.lower() == lab,
+        int(version[1] or 0) if version else -1,
         -len(candidate.file.name.parts),
     )
 
@@ -150,10 +162,7 @@ def _is_helper(candidate: _Candidate, candidates: list[_Candidate]) -> bool:
 
 
 def _imports(user: _Candidate, helper: _Candidate) -> bool:
-    if user is helper or not is_script(helper.file):
-        return False
-    module = re.escape(helper.file.name.stem)
-    return bool(re.search(rf"^\s*(from|import|%run)\s.*\b{module}\b", user.code, re.MULTILINE))
+    return user is not helper and is_script(helper.file) and imports(user.code, helper.file)
 
 
 def _companions(main: File, files: list[File]) -> Iterator[tuple[PurePosixPath, bytes]]:

@@ -1,6 +1,6 @@
 """Runs one submission's questions, with references standing in for what is already wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
@@ -56,12 +56,14 @@ class Trials:
 
     def best(self, check: Check, hidden: bool, first: Plan = ()) -> Trial:
         """The first plan that passes, or else the usual one. `first` suited the public cases."""
-        broken, everything = self.broken(check), self._replaceable(check)
-        plans = list(islice(self._plans(broken), _MAX_PLANS))
+        broken = self.broken(check)
+        # An answer may call more than it needs, as a loop that prints its accuracy does.
+        doubtful = {*self.failed, *self._quirky.intersection(check.needs)}
+        suspect = self._replaceable(check, {*broken, *doubtful})
+        everything = self._replaceable(check, {*suspect, *check.needs})
+        plans = list(dict.fromkeys([*islice(self._plans(broken), _MAX_PLANS), suspect]))
         if set(first) > set(broken):
             plans = [first]
-        elif self._quirky.intersection(everything):
-            plans.append(tuple(need for need in everything if need in {*broken, *self._quirky}))
         best = self._run(check, hidden, plans[0])
         if best.stopped and plans[0] != everything:
             # A right but slow prerequisite, one that plots on each call, must not cost this one.
@@ -80,14 +82,13 @@ class Trials:
 
     def broken(self, check: Check) -> Plan:
         """The prerequisites that failed, or that call one that did."""
-        needs = self._replaceable(check)
+        needs = self._replaceable(check, check.needs)
         return tuple(need for need in needs if self.failed.keys() & {need, *self._needs[need]})
 
-    def _replaceable(self, check: Check) -> Plan:
-        """The prerequisites that have a reference. A variable calls none."""
-        return tuple(
-            need for need in check.needs if check.parameters and self._lab.references(need)
-        )
+    def _replaceable(self, check: Check, questions: Collection[str]) -> Plan:
+        """Those that the answer could call, and that have a reference."""
+        others = (id for id in self._needs if id in questions and id != check.id)
+        return tuple(id for id in others if check.parameters and self._lab.references(id))
 
     def _plans(self, broken: Plan) -> Iterator[Plan]:
         """References for all that is broken, then for less and less of it.

@@ -25,7 +25,7 @@ from benchmarks import classes, stock
 from benchmarks.measure import TOOLS, Command, seconds, seconds_and_megabytes
 
 NEURONLAB = TOOLS / "neuronlab"
-STOCK_SAMPLE = 30
+STOCK_SAMPLE = 16
 
 _TIME_CHECKS = """
 import json, statistics, timeit
@@ -68,7 +68,7 @@ class Bench:
 
     def thousand(self) -> None:
         folder = self.new_class(1000)
-        ours = 1000 / seconds(self.grade(folder), self.folder, 3)
+        ours = 1000 / seconds(self.grade(folder), self.folder)
         sample = sorted(folder.iterdir())[:STOCK_SAMPLE]
         theirs = stock.rate(self.archive, sample)
         bare = stock.rate(

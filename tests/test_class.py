@@ -145,8 +145,31 @@ def test_a_plain_class_loses_and_merges_nobody(tmp_path, solution, skeleton, zip
 
 
 def test_numbers_that_all_share_are_not_canvas_ids(tmp_path, solution):
-    files = {f"{name}_2027_01_lab.ipynb": solution for name in "ab"}
-    assert sorted(grade_class(tmp_path, files)) == ["a_2027_01_lab", "b_2027_01_lab"]
+    files = {f"{name}_101_2_lab.ipynb": solution for name in "ab"}
+    assert sorted(grade_class(tmp_path, files)) == ["a_101_2_lab", "b_101_2_lab"]
+
+
+def test_a_class_inside_a_class_is_opened_and_our_own_files_are_nobody(tmp_path, solution):
+    export = {"submission_metadata.yml": METADATA, "submission_1/neuron.ipynb": solution}
+    files = {
+        "assignment_7_export": export,
+        "section.zip": zip_of({f"neuron_2027000{n}.ipynb": solution for n in range(3)}),
+        "canvas": {f"{name}_{id}_900_n.ipynb": solution for id, name in enumerate("ab", 41)},
+        "one": dict.fromkeys(["neuron.ipynb", "lab2_v2.ipynb", "final.ipynb"], solution),
+        "emailed.ipynb": solution,
+        "neuronlab.toml": "",
+        "earlier/gradebook.xlsx": "",
+    }
+    assert sorted(grade_class(tmp_path, files)) == [
+        *("a_41", "b_42", "emailed", "neuron_20270000", "neuron_20270001", "neuron_20270002"),
+        *("one", "submission_1", "submission_2", "submission_3"),
+    ]
+
+
+def test_a_notebook_with_its_helper_is_one_student(tmp_path, solution):
+    notebook = edited(solution, "from helpers import HALF\nor_weights = (-HALF, 1, 1)")
+    graded = grade_class(tmp_path, {"neuron.ipynb": notebook, "helpers.py": "HALF = 0.5"})
+    assert {name: results.score for name, results in graded.items()} == {"class": FULL}
 
 
 def test_a_rerun_regrades_and_deletes_nothing(tmp_path, solution, skeleton):

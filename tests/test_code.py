@@ -47,6 +47,12 @@ RIGHT = {
     "after-a-failing-line": "import seaborn\n" + MODEL,
     "after-a-magic": "%matplotlib inline\n" + MODEL,
     "beside-a-syntax-error": MODEL + "\n\nprint(model(X,",
+    "shared-import-line": "import pandas as pd, numpy as N\n" + MODEL.replace("np.", "N."),
+    "shared-try": "try:\n    import seaborn\n    import numpy as N\nexcept ImportError:\n    pass\n"
+    + MODEL.replace("np.", "N."),
+    "annotated": "import pandas as pd\n" + MODEL.replace("(X, W", "(X: pd.DataFrame, W"),
+    "sigmoid-overwritten": "def sigmoid(Z):\n    return 1 / (1 + np.exp(-Z))\n"
+    "def model(X, W, b):\n    return sigmoid(X @ W + b)\nsigmoid = sigmoid(X)",
     "defined-twice": "def model(X, W, b):\n    return 0\n" + MODEL,
     "prints-megabytes": MODEL.replace("return", "print('x' * 3_000_000); return"),
     "changes-arguments": "def model(X, W, b):\n    X *= W.T\n"
@@ -65,6 +71,13 @@ DIAGNOSED = {
         "missing-file",
         "one.npy",
     ),
+    "needs-decorator": ("from numba import njit\n@njit\n" + MODEL, "missing-import", "numba"),
+    "forgotten-helpers": (
+        "from helpers import *\n" + MODEL.replace("np.", ""),
+        "missing-import",
+        "too",
+    ),
+    "leftover-stub": (MODEL + "\ndef model(X, W, b): ...", "overwritten", "a later ... in cell 11"),
     "global-data": (MODEL.replace("(X, W", "(data, W"), "model-global-name", "global variable"),
     "pasted-dash": (MODEL.replace("-(", "–("), "pasted-character", "'–' (U+2013)"),
     "pasted-quotes": (MODEL.replace("return", "print(“hi”); return"), "pasted-character", "line 2"),

@@ -19,11 +19,12 @@ from support import COMMAND, ROOT, edited, grade_class, neuronlab, run, write
         ("grade neuron a.ipynb --out out", 0, "a.ipynb is cut off or damaged"),
         ("grade neuron a.ipynb --out a.ipynb/out", 1, "Not a directory"),
         ("grade neuron . --out .", 1, "Choose another folder"),
+        ("grade neuron submissions.zip --out out", 1, "Download it again"),
         ("grade neuron empty --out out", 1, "nothing to grade"),
     ],
 )
 def test_one_clear_message(tmp_path, arguments, code, words):
-    write(tmp_path, {"a.ipynb": '{"cells": [', "empty": {}})
+    write(tmp_path, {"a.ipynb": '{"cells": [', "empty": {}, "submissions.zip": "PK"})
     done = neuronlab(*arguments.split(), cwd=tmp_path, expect=code)
     assert words in done.stdout + done.stderr
 
@@ -76,6 +77,9 @@ def test_the_documented_settings_are_the_defaults(dist, tmp_path):
         ("[points]\nmodel = 1", "points.model needs its lab"),
         ("[points.neuron]\nmodel = nan", "points.neuron.model must be a number"),
         ('hidden_results = "later"', "hidden_results`. Choose from: visible"),
+        ('[points.neuron]\nhidden_results = "hidden"', "Move it above the first heading"),
+        ("[points.neuron]\nartificial_neuron = 1", "Choose from: initialization, model"),
+        ("hidden_results = visible", "Text goes in straight quotes"),
         ("seed = ", "neuronlab.toml: Invalid value"),
     ],
 )

@@ -106,7 +106,7 @@ CATALOGUE = [
     ("loop-stale-global", "training", 0, loop("(X, y, l", "(data, y, l")),
     ("loop-loss-call-swapped", "training", 3.33, loop("cost(A, y)", "cost(y, A)")),
     ("loop-logging-test", "training", 3.33, loop("history +=", "if i % 10: history +=")),
-    ("loop-logging-test", "training", 3.47, loop("history +=", "if n_iter % 10 == 0: history +=")),
+    ("loop-logging-test", "training", 3.33, loop("history +=", "if n_iter % 10 == 0: history +=")),
     ("loop-no-progress", "training", 0, loop("W, b = update", "W2, b2 = update")),
     ("loop-no-progress", "training", 0, loop("A = model(X, W, b)", "A = model(X, *initialization(X))")),
     ("line-bias-sign", "boundary", 0, "return (-W[0, 0] * x1 + b[0]) / W[1, 0]"),
@@ -178,6 +178,11 @@ def graded(tmp_path_factory, solution, skeleton):
         "def model(X, W, b):\n    return sigmoid(X @ W + b)",
         "def predict(X, W, b):\n    return sigmoid(X @ W + b) >= 0.5",
     )
+    notebooks["called-in-passing"] = edited(
+        solution,
+        "def predict(X, W, b):\n    return 1 if model(X, W, b) >= 0.5 else 0",
+        loop("history +=", "print(predict(X, W, b)); history +="),
+    )
     notebooks["two-mistakes"] = edited(solution, first("model"), first("predict"))
     return grade_each(tmp_path_factory, notebooks)
 
@@ -203,7 +208,8 @@ def test_a_right_loop_earns_its_marks_on_untouched_helpers(graded):
 
 
 @pytest.mark.parametrize(
-    "label, question", [("swapped-throughout", "cost"), ("wrong-sigmoid", "model")]
+    "label, question",
+    [("swapped-throughout", "cost"), ("wrong-sigmoid", "model"), ("called-in-passing", "predict")],
 )
 def test_a_slip_that_later_answers_rely_on_is_charged_once(graded, label, question):
     assert graded[label].lost == [question]

@@ -68,8 +68,10 @@ RIGHT = {
                 losses[i] = -np.mean(y * np.log(A + 1e-9) + (1 - y) * np.log(1 - A + 1e-9))
                 W -= lr * X.T @ (A - y) / len(y)
                 b -= lr * np.mean(A - y)
+                if i % (epochs // 10) == 0:
+                    print(losses[i])
             if plot:
-                plt.plot(losses)
+                plt.scatter(X[:, 0], X[:, 1])
                 plt.show()
             return W, b, losses
         def or_fit(X, y):

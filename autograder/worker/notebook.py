@@ -9,11 +9,14 @@ import signal
 import sys
 import time
 from types import ModuleType
+from typing import Any
 
 from autograder.worker import statements, surroundings
+from autograder.worker.helpers import HelperImporter
 from autograder.worker.protocol import OUT_OF_MEMORY, POSITION, RunNotebook
 from labkit.checking.calling import record_error
 from labkit.checking.check import Error
+from labkit.checking.errors import undefined_name
 from labkit.checking.inspection import is_stub
 
 PARSING = -1
@@ -39,6 +42,8 @@ class Notebook:
         self.setbacks: list[tuple[Error, str]] = []
         self.assigned_in: dict[str, str] = {}
         self._position = position
+        self._helpers: dict[str, Any] = {}
+        sys.meta_path.insert(-1, HelperImporter(self._note))  # just before the search of sys.path
 
     def run(self, request: RunNotebook) -> None:
         surroundings.reseed()
@@ -47,13 +52,25 @@ class Notebook:
                 self._run_cell(request, number, cell.label, cell.source)
                 surroundings.close_figures()
         set_timer(0)
+        for name, function in self._helpers.items():
+            if not callable(self.namespace.get(name)):
+                # One scratch line would otherwise cost every answer that calls the function.
+                self.namespace[name] = function
+                text = f"a variable took the name of the function {name}, which was put back"
+                self.setbacks.append(
+                    (Error("Overwritten", text, self.assigned_in.get(name, "")), "")
+                )
 
-    def blame(self, name: str) -> Error | None:
-        """The last failed statement that would have defined this name."""
+    def blame(self, name: str, depth: int = 3) -> Error | None:
+        """The failed statement that would have defined this name, or that one's own cause."""
         binding = re.compile(_BINDING.format(re.escape(name)), re.MULTILINE)
-        return next(
-            (error for error, code in reversed(self.setbacks) if binding.search(code)), None
-        )
+        errors = [error for error, code in self.setbacks if binding.search(code)]
+        if not errors and name not in self.namespace:
+            errors = [error for error, code in self.setbacks if re.search(r"import +\*", code)]
+        if not errors:
+            return None
+        undefined = undefined_name(errors[-1]) if depth else ""
+        return (undefined and self.blame(undefined, depth - 1)) or errors[-1]
 
     def _run_cell(self, request: RunNotebook, number: int, label: str, source: str) -> None:
         lines = source.split("\n")
@@ -65,18 +82,27 @@ class Notebook:
         except (RecursionError, MemoryError, ValueError) as error:  # nested too deep, or binary
             body, broken = [], [(SyntaxError(str(error), (label, 1, 0, "")), source)]
         for syntax_error, block in broken:
-            self._note(syntax_error, block)
+            self._note(syntax_error, block, self.namespace)
         before = {name: self.namespace.get(name, ...) for name in request.names}
         for index, statement in enumerate(body):
             if (number, index) not in request.skip:
                 POSITION.pack_into(self._position, 0, number, index, statement.lineno)
+                earlier = [self.namespace.get(name, ...) for name in request.watched]
                 self._run_statement(request, statement, label, lines)
-        for name, answer in before.items():
-            if broken and not is_stub(answer):
+                self._track(request, earlier, label)
+        for name, answer in before.items() if broken else ():
+            if not is_stub(answer):
                 # Jupyter runs none of this cell. What we saved of it may add, but not replace.
                 self.namespace[name] = answer
-            elif self.namespace.get(name, ...) is not answer:
-                self.assigned_in[name] = label
+
+    def _track(self, request: RunNotebook, earlier: list[Any], label: str) -> None:
+        """Remembers where an answer or a helper was replaced."""
+        for name, old in zip(request.watched, earlier, strict=True):
+            if (new := self.namespace.get(name, ...)) is not old:
+                if not is_stub(old):
+                    self.assigned_in[name] = label
+                if name in request.helpers and callable(new) and not is_stub(new):
+                    self._helpers[name] = new
 
     def _run_statement(
         self, request: RunNotebook, statement: ast.stmt, label: str, lines: list[str]
@@ -87,15 +113,15 @@ class Notebook:
         importing = isinstance(statement, ast.Import | ast.ImportFrom)
         set_timer(max(seconds, _IMPORT_SECONDS if importing else _SHORTEST_SECONDS))
         try:
-            exec(compile(ast.Module([statement], []), label, "exec"), self.namespace)
+            statements.run(statement, label, self.namespace)
         except MemoryError:
             os._exit(OUT_OF_MEMORY)
         except BaseException as error:
-            self._note(error, "\n".join(lines[statement.lineno - 1 : statement.end_lineno]))
+            self._note(error, statements.text_of(statement, lines), self.namespace)
 
-    def _note(self, raised: BaseException, code: str) -> None:
+    def _note(self, raised: BaseException, code: str, scope: dict[str, Any]) -> None:
         if len(self.setbacks) < MAX_SETBACKS:
-            self.setbacks.append((record_error(raised, self.namespace), code))
+            self.setbacks.append((record_error(raised, scope), code))
 
 
 def _allowance(request: RunNotebook) -> float:

@@ -23,9 +23,14 @@ class Cell(msgspec.Struct, frozen=True):
 class RunNotebook(msgspec.Struct, tag=True):
     cells: list[Cell]
     names: tuple[str, ...]
+    helpers: tuple[str, ...]  # ungraded functions that answers may call
     skip: set[tuple[int, int]]
     statement_seconds: float
     total_seconds: float
+
+    @property
+    def watched(self) -> tuple[str, ...]:
+        return self.names + self.helpers
 
 
 class WireCase(msgspec.Struct):

@@ -66,9 +66,9 @@ class Server:
     def _examine(self, request: protocol.Examine) -> Facts:
         notebook, name = self._notebook, request.name
         facts = examine(notebook.namespace, name, self._names, request.function)
-        if absence(notebook.namespace, name, request.function) in ("missing", "untouched"):
-            return replace(facts, setback=notebook.blame(name))
-        setback = notebook.blame(request.undefined) if request.undefined else None
+        gone = absence(notebook.namespace, name, request.function) in ("missing", "untouched")
+        lacking = name if gone else request.undefined
+        setback = notebook.blame(lacking) if lacking else None
         return replace(facts, setback=setback, assigned_in=notebook.assigned_in.get(name, ""))
 
     def _stand_in(self, name: str, count: int) -> Callable[..., Any]:

@@ -1,5 +1,7 @@
 """Cuts a cell into statements that can run, and fail, one at a time."""
 
+import __future__
+
 import ast
 import re
 from collections.abc import Iterator
@@ -21,7 +23,8 @@ def parse(source: str, label: str) -> tuple[list[ast.stmt], list[tuple[SyntaxErr
     while len(broken) < MAX_BROKEN_BLOCKS:
         try:
             statements = _parse_ipython(source, label)
-            return list(_unwrap_magics(statements, label, broken)), broken
+            unwrapped = _unwrap_magics(statements, label, broken)
+            return [one for statement in unwrapped for one in _imports_apart(statement)], broken
         except SyntaxError as error:
             error.filename = label
             source, block = _blank_block(source, error.lineno or 1)
@@ -72,6 +75,19 @@ def _unwrap_magics(
             yield from inner
 
 
+def _imports_apart(statement: ast.stmt) -> list[ast.stmt]:
+    """Each import alone, so that a package which the grader lacks does not take numpy with it."""
+    if isinstance(statement, ast.Import):
+        return [ast.copy_location(ast.Import([name]), statement) for name in statement.names]
+    if isinstance(statement, ast.Try):
+        inner = (one for line in statement.body for one in _imports_apart(line))
+        numpy = [
+            one for one in inner if isinstance(one, ast.Import) and one.names[0].name == "numpy"
+        ]
+        return [*numpy, statement]
+    return [statement]
+
+
 def _wrapped_code(statement: ast.stmt) -> str | None:
     match statement:
         case ast.Expr(ast.Call(ast.Attribute(ast.Call()) as method, [ast.Constant(magic), *rest])):
@@ -79,6 +95,18 @@ def _wrapped_code(statement: ast.stmt) -> str | None:
             if magic in _MAGICS_THAT_RUN_CODE and _MAGIC_CALL.fullmatch(ast.unparse(method)):
                 return "\n" * (len(texts) - 1) + "".join(texts[-1:])
     return None
+
+
+def text_of(statement: ast.stmt, lines: list[str]) -> str:
+    if isinstance(statement, ast.Import):  # it may have shared its line
+        return ast.unparse(statement)
+    return "\n".join(lines[statement.lineno - 1 : statement.end_lineno])
+
+
+def run(statement: ast.stmt, label: str, namespace: dict[str, Any]) -> None:
+    """Annotations are not evaluated: they may name a package that the grader lacks."""
+    lazy = __future__.annotations.compiler_flag
+    exec(compile(ast.Module([statement], []), label, "exec", lazy), namespace)
 
 
 class Shell:

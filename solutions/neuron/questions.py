@@ -15,6 +15,8 @@ from solutions.neuron.rules import a_fraction, separates
 # (m, n). Many wrong answers look right when m = n, n = 2 or m = 1, and others only fail there.
 PUBLIC_SIZES = [(4, 3), (3, 3), (5, 2)]
 HIDDEN_SIZES = [(7, 4), (4, 4), (1, 3), (9, 1), (12, 5)]
+# A right loop may plot two features, or print every n_iter // 10 steps.
+TRAINING_SIZES = [(m, max(n, 2)) for m, n in HIDDEN_SIZES]
 
 
 def initialization_case(random: RandomState, m: int, n: int) -> Case:
@@ -60,7 +62,7 @@ def predict_public(random: RandomState) -> list[Case]:
 
 def training_case(random: RandomState, m: int, n: int) -> Case:
     X, y, start = features(random, m, n), labels(random, m), parameters(random, n)
-    rate, steps = round(random.uniform(0.2, 0.6), 2), m + n + 4
+    rate, steps = round(random.uniform(0.2, 0.6), 2), max(11, m + n + 4)
     expected = neuron.artificial_neuron(X, y, rate, steps, start=start)
     return Case((X, y, rate, steps), expected, given={"initialization": start})
 
@@ -197,7 +199,7 @@ LAB = Lab(
             5,
             "artificial_neuron(X, y, learning_rate=0.1, n_iter=100)",
             each_size(training_case, PUBLIC_SIZES),
-            each_size(training_case, HIDDEN_SIZES),
+            each_size(training_case, TRAINING_SIZES),
             gives=[Part("W"), Part("b", loose=True), Part("losses", loose=True, tolerance=1e-3)],
             reference=neuron.artificial_neuron,
             needs=["initialization", "model", "cost", "gradients", "update"],

@@ -92,7 +92,7 @@ def descent_cases(random: RandomState, sizes: list[tuple[int, int, int]]) -> lis
     """One case for each (m, n, batch_size)."""
     return [
         Case(
-            (*examples(random, m, n), size, fraction(random), 2 + n % 3),
+            (*examples(random, m, n), size, fraction(random), 10 + n % 3),
             weight=EDGE if m % size or m == size else 1,
         )
         for m, n, size in sizes
@@ -100,7 +100,7 @@ def descent_cases(random: RandomState, sizes: list[tuple[int, int, int]]) -> lis
 
 
 def train_case(random: RandomState, m: int, n: int) -> Case:
-    return Case((*examples(random, m, n), fraction(random), n + 3))
+    return Case((*examples(random, m, n), fraction(random), n + 9))
 
 
 def split_case(random: RandomState, m: int, n: int) -> Case:
@@ -124,7 +124,7 @@ def accuracy_case(random: RandomState, m: int, n: int) -> Case:
 
 def l2_case(random: RandomState, m: int, n: int) -> Case:
     strength = round(random.uniform(0.15, 0.45), 2)
-    return Case((*examples(random, m, n), strength, fraction(random), n + 3))
+    return Case((*examples(random, m, n), strength, fraction(random), n + 9))
 
 
 def threshold_case(random: RandomState, m: int) -> Case:

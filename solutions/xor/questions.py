@@ -49,12 +49,12 @@ def backward_case(random: RandomState, m: int, n: int, h: int) -> Case:
 
 def training_case(random: RandomState, m: int, n: int, h: int) -> Case:
     while True:
-        X, y, rate = features(random, m, n), labels(random, m), random.randint(4, 10) / 10
+        X, y, rate = features(random, m, n), labels(random, m), random.randint(20, 45) / 100
         W1, b1, W2, b2 = network(random, n, h)
         before, after = xor.train_network(X, y, W1, b1, W2, b2, rate, 2)[4]
         # On a flat stretch, losses that are a step late would be within the tolerance.
         if before - after > 0.01:
-            return Case((X, y, W1, b1, W2, b2, rate, random.randint(3, 7)))
+            return Case((X, y, W1, b1, W2, b2, rate, random.randint(10, 14)))
 
 
 LAB = Lab(
@@ -194,5 +194,5 @@ LAB = Lab(
             ],
         ),
     ],
-    given={"sigmoid": neuron.sigmoid, "cost": neuron.cost},
+    given={name: getattr(neuron, name) for name in ("sigmoid", "cost", "gradients", "update")},
 )

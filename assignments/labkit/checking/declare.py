@@ -66,3 +66,7 @@ class Lab:
     @property
     def names(self) -> tuple[str, ...]:
         return (*(name for question in self.questions for name in question.names), *self.written)
+
+    @property
+    def helper_names(self) -> tuple[str, ...]:
+        return (*self.given, *(name for question in self.questions for name in question.helpers))

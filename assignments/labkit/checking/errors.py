@@ -29,7 +29,7 @@ FAMILIES = (
         "missing-import",
         r"^(ModuleNotFound|Import)Error",
         "The grader has numpy, matplotlib, tqdm and Python's own modules, and nothing else. "
-        "Write the answer with those.",
+        "Write the answer with those. If it is a file of your own, hand that in too.",
     ),
     Family(
         "missing-file",
@@ -178,6 +178,11 @@ FAMILIES = (
 def family(error: Error) -> Family:
     text = str(error)
     return next((known for known in FAMILIES if re.search(known.pattern, text)), UNKNOWN)
+
+
+def undefined_name(error: Error | None) -> str:
+    match = re.match(r"NameError: name '(\w+)'", str(error))
+    return match[1] if match else ""
 
 
 def locate(error: Error) -> str:

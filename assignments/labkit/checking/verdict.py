@@ -101,6 +101,8 @@ def _from_source(check: Check, outcome: Outcome, facts: Facts) -> Diagnosis | No
         return Diagnosis(known.id, known.cause)
     if outcome.absent == "overwritten":
         return Diagnosis("overwritten", "Give that variable another name, and run all again.")
+    if outcome.absent == "untouched" and facts.assigned_in:
+        return Diagnosis("overwritten", "Delete that leftover, and run all again.")
     if outcome.absent and facts.lookalike:
         return Diagnosis("misnamed", "The spelling and the capitals have to match.")
     if outcome.absent or outcome.stopped:

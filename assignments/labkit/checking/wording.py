@@ -82,6 +82,8 @@ def _absent(case: Case, outcome: Outcome, facts: Facts) -> str:
     if outcome.absent == "overwritten":
         where = facts.assigned_in or "one of your cells"
         return f"{case.name} is no longer a function: `{case.name} = ...` in {where} overwrote it."
+    if outcome.absent == "untouched" and facts.assigned_in:
+        return f"You answered {case.name}, but a later ... in {facts.assigned_in} replaced it."
     return f"You defined {facts.lookalike}, but the check looks for {case.name}."
 
 
