@@ -9,13 +9,7 @@ from sklearn.metrics import log_loss
 
 from labkit.data import plants
 from neuronlib import neuron
-
-
-@st.composite
-def problems(draw, n=None):
-    m, n = draw(st.integers(1, 12)), n or draw(st.integers(1, 5))
-    random = np.random.RandomState(draw(st.integers(0, 10_000)))
-    return random.randn(m, n), random.randint(2, size=(m, 1)), random.randn(n, 1), random.randn(1)
+from strategies import problems
 
 
 @given(st.floats(-1e300, 1e300))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.linear_model import Perceptron
@@ -10,7 +10,6 @@ from sklearn.linear_model import Perceptron
 from labkit.data import truth_table
 from neuronlib import perceptron
 
-quick = settings(derandomize=True, max_examples=50, deadline=None, database=None)
 whole = st.integers(-4, 4).map(float)
 rates = st.sampled_from([0.25, 0.5, 1.0, 2.0])
 
@@ -45,13 +44,11 @@ def test_training_matches_scikit_learn(seed):
     np.testing.assert_array_equal(perceptron.predict(fresh, w), oracle.predict(fresh))
 
 
-@quick
 @given(arrays(float, 6, elements=whole), whole)
 def test_step_is_heaviside_with_the_tie_at_one(z, theta):
     np.testing.assert_array_equal(perceptron.step(z, theta), np.heaviside(z - theta, 1))
 
 
-@quick
 @given(problems())
 def test_the_bias_is_minus_a_threshold(problem):
     X, _, w = problem
@@ -59,7 +56,6 @@ def test_the_bias_is_minus_a_threshold(problem):
     assert perceptron.predict(X, w).tolist() == fires
 
 
-@quick
 @given(problems(), rates, st.booleans(), st.booleans())
 def test_an_update_moves_z_towards_the_label(problem, rate, label, prediction):
     (x, *_), _, w = problem
@@ -67,7 +63,6 @@ def test_an_update_moves_z_towards_the_label(problem, rate, label, prediction):
     assert change[0] + change[1:] @ x == (label - prediction) * rate * (1 + x @ x)
 
 
-@quick
 @given(problems(), rates)
 def test_an_epoch_counts_the_examples_that_changed_the_weights(problem, rate):
     X, y, w = problem
@@ -75,7 +70,6 @@ def test_an_epoch_counts_the_examples_that_changed_the_weights(problem, rate):
     assert perceptron.train_epoch(X, y, w, rate)[1] == np.diff(path, axis=0).any(axis=1).sum()
 
 
-@quick
 @given(problems(), rates)
 def test_from_zero_the_rate_only_scales_the_weights(problem, rate):
     X, y, w = problem
@@ -85,7 +79,6 @@ def test_from_zero_the_rate_only_scales_the_weights(problem, rate):
     np.testing.assert_array_equal(scaled, rate * plain)
 
 
-@quick
 @given(problems())
 def test_separable_examples_are_learned_within_novikoffs_bound(problem):
     X, _, teacher = problem

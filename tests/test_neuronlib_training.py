@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import approx_fprime
@@ -21,22 +21,14 @@ from sklearn.preprocessing import OneHotEncoder
 from labkit.data import noisy_gate, plants, truth_table
 from neuronlib import neuron, training
 from neuronlib.neuron import Array
+from strategies import problems
 
 Problem = tuple[Array, Array, Array, Array]
 
-repeatable = settings(derandomize=True, deadline=None, max_examples=50)
 
 DATA_SETS = 200
 # XOR's optimum is at zero weights, where the cost curves most and a fast rate would overshoot.
 SCHEDULES = {"AND": (12, 300), "OR": (12, 300), "XOR": (4, 80)}
-
-
-@st.composite
-def problems(draw: st.DrawFn) -> Problem:
-    """X, y, W, b."""
-    m, n = draw(st.integers(1, 12)), draw(st.integers(1, 5))
-    random = np.random.RandomState(draw(st.integers(0, 2**31)))
-    return random.randn(m, n), random.randint(2, size=(m, 1)), random.randn(n, 1), random.randn(1)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +139,6 @@ def test_mini_batch_descent_is_that_of_scikit_learn(batch_size: int) -> None:
     assert_allclose(np.append(b, W), np.append(oracle.intercepts_, oracle.coefs_))
 
 
-@repeatable
 @given(problems(), st.integers(0, 3))
 def test_one_batch_and_no_penalty_are_plain_descent(problem: Problem, spare: int) -> None:
     X, y, _, _ = problem
@@ -158,7 +149,6 @@ def test_one_batch_and_no_penalty_are_plain_descent(problem: Problem, spare: int
     assert_allclose(batch[2][:-1], losses[1:])
 
 
-@repeatable
 @given(problems())
 def test_the_first_step_sees_every_output_at_one_half(problem: Problem) -> None:
     X, y, _, _ = problem
@@ -167,7 +157,6 @@ def test_the_first_step_sees_every_output_at_one_half(problem: Problem) -> None:
     assert_allclose(b, [0.7 * (y.mean() - 0.5)], atol=1e-12)
 
 
-@repeatable
 @given(problems())
 def test_squared_error_and_its_slopes(problem: Problem) -> None:
     X, y, W, b = problem
@@ -191,7 +180,6 @@ def test_logit_cost_is_the_cross_entropy_in_exact_arithmetic(z: float, label: in
     assert training.logit_cost(np.array([[z]]), np.array([[label]])) == pytest.approx(expected)
 
 
-@repeatable
 @given(problems())
 def test_finite_differences_agree_with_the_formula(problem: Problem) -> None:
     X, y, W, b = problem
@@ -211,7 +199,6 @@ def test_the_bug_would_pass_a_test_by_finite_differences() -> None:
     assert_allclose(before - after, approx_fprime(before, wrong_loss), atol=1e-6)
 
 
-@repeatable
 @given(st.integers(1, 60).flatmap(lambda m: st.permutations(range(m))))
 def test_a_split_keeps_every_example_once_and_with_its_label(order: list[int]) -> None:
     rows = np.arange(len(order)).reshape(-1, 1)
@@ -221,7 +208,6 @@ def test_a_split_keeps_every_example_once_and_with_its_label(order: list[int]) -
     assert [*(-X_train).flat, *(-X_test).flat] == order
 
 
-@repeatable
 @given(problems())
 def test_accuracy_is_that_of_scikit_learn(problem: Problem) -> None:
     X, y, W, b = problem
@@ -237,7 +223,6 @@ def test_the_precision_recall_curve_is_that_of_scikit_learn() -> None:
     assert_allclose(ours, np.column_stack([precisions, recalls]))
 
 
-@repeatable
 @given(st.lists(st.integers(0, 4), min_size=1, max_size=12), st.integers(5, 7))
 def test_one_hot_is_that_of_scikit_learn(labels: list[int], n_classes: int) -> None:
     y = np.reshape(labels, (-1, 1))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import log_loss
 from sklearn.neural_network import MLPClassifier
@@ -13,8 +13,6 @@ from neuronlib import neuron, xor
 from neuronlib.neuron import Array
 
 Problem = tuple[Array, Array, list[Array]]  # X, y, and a network: W1, b1, W2 and b2
-
-quick = settings(derandomize=True, max_examples=30, deadline=None, database=None)
 
 
 def random_network(n: int, h: int, seed: int) -> list[Array]:
@@ -70,7 +68,6 @@ def test_the_added_feature_lets_one_neuron_learn_xor() -> None:
     assert (neuron.predict(xor.add_product(fresh), W, b) == labels).all()
 
 
-@quick
 @given(problems)
 def test_forward_agrees_with_scikit_learn(problem: Problem) -> None:
     X, y, network = problem
@@ -78,7 +75,6 @@ def test_forward_agrees_with_scikit_learn(problem: Problem) -> None:
     np.testing.assert_allclose(xor.forward(X, *network)[1], expected)
 
 
-@quick
 @given(problems)
 def test_gradients_agree_with_finite_differences(problem: Problem) -> None:
     X, y, network = problem
@@ -93,7 +89,6 @@ def test_gradients_agree_with_finite_differences(problem: Problem) -> None:
             assert gradient[index] == pytest.approx((costs[0] - costs[1]) / 2e-5, abs=1e-7)
 
 
-@quick
 @given(problems)
 def test_hidden_error_is_the_bias_gradient_of_each_example_alone(problem: Problem) -> None:
     X, y, network = problem
@@ -123,7 +118,6 @@ def test_learning_xor_depends_on_the_start(units: int, seed: int, learns: bool) 
     assert (accuracy(X, y, network) == 1) == learns
 
 
-@quick
 @given(problems)
 def test_hidden_units_that_start_at_zero_stay_alike(problem: Problem) -> None:
     X, y, network = problem

@@ -6,6 +6,8 @@ from labkit.checking.values import Array
 
 CORNERS = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
 GATES = {"AND": (0, 0, 0, 1), "OR": (0, 1, 1, 1), "XOR": (0, 1, 1, 0)}
+PLANT_CLASSES = "harmless (0)", "toxic (1)"
+PLANT_FEATURES = "leaf length x1 (cm above average)", "leaf width x2 (cm above average)"
 
 
 def truth_table(gate: str) -> tuple[Array, Array]:

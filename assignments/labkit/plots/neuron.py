@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from labkit.checking.calling import replaced
 from labkit.checking.rules import weights_of
 from labkit.checking.values import Array
-from labkit.data import noisy_gate, plants
+from labkit.data import PLANT_CLASSES, PLANT_FEATURES, noisy_gate, plants
 from labkit.plots import style
 from labkit.plots.explorer import Explorer, slider
 from labkit.plots.gates import explore_gates as explore_gates
@@ -175,8 +175,7 @@ def _train(artificial_neuron: Answer, X: Array, y: Array, rate: float, steps: in
 
 
 def _plants(axes: Axes) -> None:
-    labels = "leaf length x1 (cm above average)", "leaf width x2 (cm above average)"
-    style.points(axes, *plants(), ("harmless (0)", "toxic (1)"), labels)
+    style.points(axes, *plants(), PLANT_CLASSES, PLANT_FEATURES)
 
 
 def _classify(axes: Axes, model: Answer, W: Array, b: Array, label: str = "boundary") -> None:

@@ -10,13 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from labkit.checking.values import Array
-from labkit.data import plants, truth_table
+from labkit.data import PLANT_CLASSES, PLANT_FEATURES, plants, truth_table
 from labkit.plots import style
 from labkit.plots.explorer import Explorer, choice, slider
 from labkit.plots.style import Answer, picture
 
-_KINDS = "harmless (0)", "toxic (1)"
-_LEAF = "leaf length x1 (cm above average)", "leaf width x2 (cm above average)"
 _STRENGTHS = "0", "0.0001", "0.001", "0.01", "0.1", "1"
 
 
@@ -91,7 +89,7 @@ def explore_descent(descend: Answer, model: Answer) -> Explorer:
     def frame(batch_size: int, rate: float, epochs: int) -> Figure:
         sizes = {"stochastic (1)": 1, f"mini-batch ({batch_size})": batch_size, "batch (100)": 100}
         figure, (curve, plane) = style.panels("Loss after each epoch", "Where each one ends")
-        style.points(plane, X, y, _KINDS, _LEAF)
+        style.points(plane, X, y, PLANT_CLASSES, PLANT_FEATURES)
         losses = {}
         for index, (name, size) in enumerate(sizes.items()):
             W, b, losses[name] = descend(X.copy(), y.copy(), size, rate, epochs)
@@ -191,7 +189,7 @@ def explore_threshold(precision_recall: Answer, model: Answer) -> Explorer:
         precision, recall = scores(threshold)
         title = f"Precision {precision:.0%}, recall {recall:.0%}"
         figure, (plane, curve) = style.panels(f"Flagged where A ≥ {threshold:.2f}", title)
-        style.points(plane, X, y, _KINDS, _LEAF)
+        style.points(plane, X, y, PLANT_CLASSES, PLANT_FEATURES)
         style.regions(plane, _outputs(model, W, b), threshold)
         style.boundary(plane, _outputs(model, W, b), threshold)
         style.legend(plane)
@@ -216,7 +214,7 @@ def three_species(one_hot: Answer, descend: Answer, model: Answer) -> Figure:
         table.text(column, row, f"{value:g}", ha="center", va="center")
     table.set(xlabel="column", ylabel="label y", xticks=range(3))
     table.set_yticks(range(6), map(str, species[:6]))
-    style.points(plane, X, species, ("species 0", "species 1", "species 2"), _LEAF)
+    style.points(plane, X, species, ("species 0", "species 1", "species 2"), PLANT_FEATURES)
     winners = style.sample(
         plane, lambda X: np.argmax([model(X, *fit) for fit in fits], axis=0), 400
     )
@@ -246,7 +244,7 @@ def _split_plants(split: Answer) -> list[Array]:
 
 def _some_plants(axes: Axes, X: Array, y: Array) -> None:
     """In one fixed view, so that two sets can be compared."""
-    style.points(axes, X, y, _KINDS, _LEAF)
+    style.points(axes, X, y, PLANT_CLASSES, PLANT_FEATURES)
     axes.set(xlim=(-4, 4), ylim=(-3.5, 3.5))
 
 
