@@ -202,7 +202,13 @@ def test_an_interrupted_run_leaves_whole_files_and_no_process(tmp_path, solution
     command = [COMMAND, "grade", "neuron", "class", "--out", "out", "--jobs", "2"]
     environment = os.environ | {"TMPDIR": str(tmp_path / "scratch")}
     grading = psutil.Popen(
-        command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, start_new_session=True
+        command,
+        cwd=tmp_path,
+        env=environment,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        # A shell starts background jobs, these tests perhaps, with Ctrl-C ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while len(list(tmp_path.glob("out/*/results.json"))) < 5:
         assert grading.poll() is None
