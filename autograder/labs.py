@@ -16,7 +16,7 @@ import numpy as np
 import solutions
 from autograder.problems import Problem, unknown
 from autograder.settings import FILE_NAME, Settings
-from labkit.checking.attempt import outcomes_of
+from labkit.checking.calling import outcomes_of
 from labkit.checking.check import Case, Check, Error, KnownMistake, Outcome
 from labkit.checking.compare import passes
 from labkit.checking.declare import Lab, Mistake, Question

@@ -21,7 +21,7 @@ from autograder.problems import Problem, Unreadable
 from autograder.result import GRADER_ERROR, UNREADABLE, Result, without_marks
 from autograder.sandbox import Sandbox
 from autograder.settings import Settings
-from autograder.submission import Submission, read_submission
+from autograder.submission import read_submission
 from autograder.worker.confinement import Guard
 
 # Enough for the largest notebook that is accepted. It also bounds what a callback can allocate.
@@ -30,7 +30,7 @@ _JUDGE_MEMORY = 640 * MB
 
 @dataclass(frozen=True)
 class Task:
-    work: Sequence[File] | Submission
+    files: Sequence[File]
     report: Callable[[Result], None] | None = None  # runs in the judge's process
 
 
@@ -69,13 +69,11 @@ class _Bench:
         self._judge: Judge | None = None
         Finalize(None, lambda: self._sandbox.close(), exitpriority=0)
 
-    def grade(self, work: Sequence[File] | Submission) -> Result:
+    def grade(self, files: Sequence[File]) -> Result:
         lab = self._lab = self._lab or prepare(self._name, self._settings)
         judge = self._judge = self._judge or Judge(lab, self._sandbox)
         try:
-            if not isinstance(work, Submission):
-                work = read_submission(work, lab.name, lab.names)
-            return judge.grade(work)
+            return judge.grade(read_submission(files, lab.name, lab.names))
         except Unreadable as refusal:
             return without_marks(lab.checks, UNREADABLE, str(refusal))
         except Exception as error:
@@ -108,7 +106,7 @@ def _end_with_parent() -> None:
 
 def _grade(task: Task) -> Result:
     _limit_memory()
-    result = _Bench.current.grade(task.work)
+    result = _Bench.current.grade(task.files)
     if task.report:
         task.report(result)
     return result

@@ -16,8 +16,7 @@ import matplotlib.pyplot as plt
 import otter
 from IPython.utils.capture import capture_output
 
-from labkit.checking.attempt import outcomes_of
-from labkit.checking.calling import Namespace
+from labkit.checking.calling import Namespace, outcomes_of
 from labkit.checking.check import Check
 from labkit.checking.compare import quirk
 from labkit.checking.inspection import examine

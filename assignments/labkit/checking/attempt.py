@@ -1,11 +1,10 @@
 """Runs a check on a namespace in this process. The otter test files call this."""
 
-import copy
 import json
 from dataclasses import asdict, replace
 from typing import Any
 
-from labkit.checking.calling import Namespace, run_case
+from labkit.checking.calling import Namespace, outcomes_of
 from labkit.checking.check import Case, Check, Error, Facts, KnownMistake, Outcome, Part, Verdict
 from labkit.checking.inspection import examine
 from labkit.checking.slips import find_slip
@@ -16,11 +15,6 @@ from labkit.checking.verdict import assess, first_failure, wants_slip
 _DIGITS = 8
 # A check in the notebook has to feel instant. The server searches for longer.
 _SEARCH_SECONDS = 0.07
-
-
-def outcomes_of(namespace: Namespace, cases: list[Case], names: tuple[str, ...]) -> list[Outcome]:
-    outcomes = [run_case(namespace, replace(c, args=copy.deepcopy(c.args)), names) for c in cases]
-    return [replace(outcome, value=decode(outcome.value)) for outcome in outcomes]
 
 
 def attempt(check: Check, namespace: Namespace) -> Verdict:

@@ -14,7 +14,7 @@ import numpy as np
 
 from labkit.checking.check import Case, Error, Outcome
 from labkit.checking.inspection import absence, lookalike
-from labkit.checking.values import encode
+from labkit.checking.values import decode, encode
 
 MAX_PRINTED = 400
 MAX_ERROR_TEXT = 300
@@ -61,6 +61,11 @@ def run_case(namespace: Namespace, case: Case, lab_names: tuple[str, ...]) -> Ou
     changed = tuple(i for i, (array, before) in arrays.items() if array.tobytes() != before)
     skipped = len(called) < len(fixed)
     return Outcome(value, error, printed=output.text, skipped_given=skipped, changed=changed)
+
+
+def outcomes_of(namespace: Namespace, cases: list[Case], names: tuple[str, ...]) -> list[Outcome]:
+    outcomes = [run_case(namespace, replace(c, args=copy.deepcopy(c.args)), names) for c in cases]
+    return [replace(outcome, value=decode(outcome.value)) for outcome in outcomes]
 
 
 def _returning(value: Any, name: str, called: set[str]) -> Callable[..., Any]:

@@ -4,24 +4,21 @@ This covers mistakes that nobody declared. The student learns where to look, nev
 """
 
 import ast
-import copy
 import inspect
 import sys
 import textwrap
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from itertools import combinations
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 import numpy as np
 
-from labkit.checking.calling import Namespace, run_case
+from labkit.checking.calling import Namespace, outcomes_of
 from labkit.checking.check import Case, Check, Slip
 from labkit.checking.compare import passes
-from labkit.checking.values import decode
 
 # In the order of the search: the most telling first, the most numerous last.
 ADVICE = {
@@ -194,10 +191,10 @@ def _compiled(module: ast.Module, answer: FunctionType) -> FunctionType:
 def _is_right(check: Check, case: Case, namespace: Namespace, edited: FunctionType) -> bool:
     answer, namespace[case.name] = namespace[case.name], edited
     try:
-        outcome = run_case(namespace, replace(case, args=copy.deepcopy(case.args)), check.lab_names)
+        (outcome,) = outcomes_of(namespace, [case], check.lab_names)
     finally:
         namespace[case.name] = answer
-    return all(passes(check, case, replace(outcome, value=decode(outcome.value))))
+    return all(passes(check, case, outcome))
 
 
 @contextmanager
