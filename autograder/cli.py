@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from autograder.problems import Problem
+from autograder.errors import Problem
 
 if TYPE_CHECKING:
-    from autograder.labs import PreparedLab
+    from autograder.labs.prepare import PreparedLab
     from autograder.settings import Settings
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -72,7 +72,7 @@ def build(checkout: Path | None, labs: tuple[str, ...], out: Path) -> None:
     Give students student.zip alone. In a checkout, this also refreshes assignments/.
     """
     prepared = _prepare(labs)
-    from autograder.build import build
+    from autograder.labs.build import build
 
     for lab in prepared:
         built = build(lab)
@@ -113,9 +113,9 @@ def grade(
     """
     _require_posix()
     from autograder.grading import REPORT, grade_paths
+    from autograder.judging.result import GRADER_ERROR
     from autograder.reports import terminal
-    from autograder.result import GRADER_ERROR
-    from autograder.worker.confinement import Guard, obstacle
+    from autograder.sandbox.worker.confinement import Guard, obstacle
 
     guard = Guard.OPTIONAL if unconfined else Guard.STRICT
     if not unconfined and (reason := obstacle(guard)):
@@ -146,8 +146,8 @@ def verify(labs: tuple[str, ...], out: Path) -> None:
     """
     _require_posix()
     prepared = _prepare(labs)
-    from autograder.build import build
-    from autograder.verify import verify
+    from autograder.labs.build import build
+    from autograder.labs.verify import verify
 
     failed = []
     for lab in prepared:
@@ -168,12 +168,12 @@ def verify(labs: tuple[str, ...], out: Path) -> None:
 def demo(out: Path) -> None:
     """Build a lab, grade a made-up class into OUT/demo, and show some of its feedback."""
     _require_posix()
-    from autograder.build import build
-    from autograder.files import write_whole
     from autograder.grading import REPORT, grade_paths
+    from autograder.intake.files import write_whole
+    from autograder.labs.build import build
+    from autograder.labs.samples import demo_class
     from autograder.reports import terminal
-    from autograder.samples import demo_class
-    from autograder.worker.confinement import Guard
+    from autograder.sandbox.worker.confinement import Guard
     from solutions import DEMO_LAB
 
     (lab,) = _prepare((DEMO_LAB,))
@@ -194,7 +194,7 @@ def demo(out: Path) -> None:
 
 
 def _settings() -> Settings:
-    from autograder.labs import check_points
+    from autograder.labs.prepare import check_points
     from autograder.settings import read_settings
 
     settings = read_settings(Path())
@@ -203,7 +203,7 @@ def _settings() -> Settings:
 
 
 def _prepare(names: tuple[str, ...]) -> list[PreparedLab]:
-    from autograder.labs import lab_names, prepare
+    from autograder.labs.prepare import lab_names, prepare
 
     settings = _settings()
     return [prepare(name, settings) for name in dict.fromkeys(names or lab_names())]

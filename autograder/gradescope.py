@@ -3,12 +3,12 @@
 import sys
 from pathlib import Path
 
-from autograder.files import in_folder, write_whole
-from autograder.labs import lab_names
-from autograder.pool import Task, grade_all
-from autograder.result import to_gradescope
+from autograder.intake.files import in_folder, write_whole
+from autograder.judging.pool import Task, grade_all
+from autograder.judging.result import to_gradescope
+from autograder.labs.prepare import lab_names
+from autograder.sandbox.worker.confinement import Guard
 from autograder.settings import read_settings
-from autograder.worker.confinement import Guard
 
 
 def main(root: Path, guard: Guard) -> None:

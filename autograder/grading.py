@@ -8,16 +8,16 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from autograder.downloads import Entry
-from autograder.files import write_whole
-from autograder.labs import declaration
-from autograder.pool import Task, grade_all
+from autograder.intake.downloads import Entry
+from autograder.intake.files import write_whole
+from autograder.intake.students import read_roster
+from autograder.judging.pool import Task, grade_all
+from autograder.judging.result import Result, to_gradescope
+from autograder.labs.prepare import declaration
 from autograder.reports import pages, sheets
 from autograder.reports.overview import Graded, Overview
-from autograder.result import Result, to_gradescope
-from autograder.roster import read_roster
+from autograder.sandbox.worker.confinement import Guard
 from autograder.settings import Settings
-from autograder.worker.confinement import Guard
 
 REPORT = "index.html"
 _CLASS_FILES = (REPORT, "gradebook.csv", "gradebook.xlsx", "canvas.csv", "written.csv")

@@ -11,7 +11,7 @@ from typing import Any
 import nbformat
 from otter.plugins import AbstractOtterPlugin
 
-from autograder.worker.confinement import Guard, obstacle
+from autograder.sandbox.worker.confinement import Guard, obstacle
 
 UNCONFINED = "NEURONLAB_UNCONFINED"
 

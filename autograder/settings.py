@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from autograder.files import to_text
-from autograder.problems import Problem, unknown
+from autograder.errors import Problem, unknown
+from autograder.intake.files import to_text
 
 FILE_NAME = "neuronlab.toml"
 

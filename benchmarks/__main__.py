@@ -17,9 +17,9 @@ import nbclient
 import nbformat
 
 import labkit
-from autograder.build import build
-from autograder.labs import lab_names, prepare
-from autograder.pool import available_cores
+from autograder.judging.pool import available_cores
+from autograder.labs.build import build
+from autograder.labs.prepare import lab_names, prepare
 from autograder.settings import Settings
 from benchmarks import classes, stock
 from benchmarks.measure import TOOLS, Command, seconds, seconds_and_megabytes

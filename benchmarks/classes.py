@@ -8,8 +8,8 @@ import nbclient
 import nbformat
 
 import labkit
-from autograder.build import Built
-from autograder.samples import common_mistake, with_answers
+from autograder.labs.build import Built
+from autograder.labs.samples import common_mistake, with_answers
 
 # What students add by themselves. Unlike the lab's own pictures, the grader has to run these.
 EXTRA_PLOTS = [

@@ -8,9 +8,9 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from autograder.build import Built
-from autograder.pool import available_cores
-from autograder.testfiles import otter_test
+from autograder.judging.pool import available_cores
+from autograder.labs.build import Built
+from autograder.labs.otter_tests import otter_test
 from benchmarks.measure import TOOLS, seconds
 
 

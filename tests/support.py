@@ -14,8 +14,8 @@ import nbclient
 import nbformat
 import pytest
 
-from autograder.labs import declaration
-from autograder.samples import with_answers
+from autograder.labs.prepare import declaration
+from autograder.labs.samples import with_answers
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = Path(sys.executable).with_name("neuronlab")

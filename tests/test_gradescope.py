@@ -107,7 +107,7 @@ def test_guards_hold_in_the_container(image, solution, system, kernel):
 
 def test_there_is_a_result_even_if_our_own_code_fails(image, solution, tmp_path):
     root = copy_of(image, tmp_path)
-    (root / "source" / "autograder" / "judge.py").write_text("raise RuntimeError")
+    (root / "source" / "autograder" / "judging" / "judge.py").write_text("raise RuntimeError")
     assert "not a mark" in submit(root, {"a.ipynb": solution}, expect=1).summary
 
 

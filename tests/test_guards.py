@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from autograder.labs import prepare
+from autograder.labs.prepare import prepare
 from autograder.settings import Settings
 from probes import SECRET, WITHOUT_LANDLOCK, assert_all_refused, probing
 from support import (

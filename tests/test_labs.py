@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from autograder.labs import declaration, lab_names, prepare
+from autograder.labs.prepare import declaration, lab_names, prepare
 from autograder.settings import Settings
 from support import ROOT, code_of, execute, neuronlab, run, text_of, unzip
 

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from autograder.labs import declaration, lab_names
+from autograder.labs.prepare import declaration, lab_names
 from support import QUICK_LIMITS, code_of, edited, grade_each
 
 OPERATORS = {

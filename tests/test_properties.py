@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from autograder.labs import lab_names, prepare
+from autograder.labs.prepare import lab_names, prepare
+from autograder.sandbox.worker.statements import parse
 from autograder.settings import Settings
-from autograder.worker.statements import parse
 from labkit.checking.attempt import attempt
 from labkit.checking.values import decode, encode
 from support import FULL, edited, grade_class

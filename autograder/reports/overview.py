@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from autograder.downloads import Entry
-from autograder.result import GRADED, Mark, Result
+from autograder.intake.downloads import Entry
+from autograder.judging.result import GRADED, Mark, Result
 from labkit.checking.declare import Lab
 from labkit.checking.errors import FAMILIES
 from labkit.checking.slips import ADVICE

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from autograder.downloads import Entry
+from autograder.intake.downloads import Entry
+from autograder.judging.result import Result, summary
 from autograder.reports.overview import Overview
-from autograder.result import Result, summary
 
 _pages = Environment(
     loader=FileSystemLoader(Path(__file__).parents[1] / "templates" / "report"),

@@ -6,8 +6,8 @@ import re
 
 import xlsxwriter
 
+from autograder.judging.result import GRADER_ERROR
 from autograder.reports.overview import Overview
-from autograder.result import GRADER_ERROR
 
 Table = list[list[str | float]]
 

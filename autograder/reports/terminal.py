@@ -5,8 +5,8 @@ import textwrap
 
 from click import style
 
+from autograder.judging.result import Mark, Result, summary
 from autograder.reports.overview import Overview
-from autograder.result import Mark, Result, summary
 
 _SHOWN = 5
 

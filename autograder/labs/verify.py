@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from autograder.build import Built
-from autograder.files import on_disk
-from autograder.labs import wrong_source
-from autograder.pool import Task, grade_all
-from autograder.result import Result
-from autograder.samples import with_answers
-from autograder.worker.confinement import Guard
+from autograder.intake.files import on_disk
+from autograder.judging.pool import Task, grade_all
+from autograder.judging.result import Result
+from autograder.labs.build import Built
+from autograder.labs.prepare import wrong_source
+from autograder.labs.samples import with_answers
+from autograder.sandbox.worker.confinement import Guard
 from labkit.checking.declare import Mistake, Question
 
 

@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from itertools import count, islice
 from pathlib import Path, PurePosixPath
 
-from autograder.downloads import Entry, by_top_name, plain_entry, read_download
-from autograder.files import FOLDER, File, in_folder, in_zip, on_disk
-from autograder.notebooks import imports, is_answered, is_notebook, is_script, read_cells
-from autograder.problems import Problem, Unreadable
+from autograder.errors import Problem, Unreadable
+from autograder.intake.downloads import Entry, by_top_name, plain_entry, read_download
+from autograder.intake.files import FOLDER, File, in_folder, in_zip, on_disk
+from autograder.intake.notebooks import imports, is_answered, is_notebook, is_script, read_cells
+from autograder.intake.submission import MAX_ZIP_DEPTH, read_submission
 from autograder.settings import FILE_NAME
-from autograder.submission import MAX_ZIP_DEPTH, read_submission
 
 MAX_CLASS_FILES = 500_000
 

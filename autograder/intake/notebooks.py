@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from autograder.files import File, to_text
-from autograder.problems import Unreadable
-from autograder.worker.protocol import Cell
+from autograder.errors import Unreadable
+from autograder.intake.files import File, to_text
+from autograder.sandbox.protocol import Cell
 
 MAX_CODE_CHARACTERS = 2_000_000
 MAX_CELLS = 5000

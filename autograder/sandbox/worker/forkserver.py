@@ -18,9 +18,10 @@ from typing import NoReturn
 
 import psutil
 
-from autograder.worker import protocol, surroundings
-from autograder.worker.confinement import Confinement, Guard
-from autograder.worker.serving import Server
+from autograder.sandbox import protocol
+from autograder.sandbox.worker import surroundings
+from autograder.sandbox.worker.confinement import Confinement, Guard
+from autograder.sandbox.worker.serving import Server
 from labkit.checking.calling import CappedOutput
 
 

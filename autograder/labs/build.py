@@ -16,15 +16,14 @@ from otter.assign.utils import AssignNotebookFormatException
 import autograder
 import labkit
 import neuronlib
-from autograder import labs
-from autograder.files import write_whole
-from autograder.labs import PreparedLab
-from autograder.notebooks import definitions
-from autograder.problems import Problem
+from autograder.errors import Problem
+from autograder.intake.files import write_whole
+from autograder.intake.notebooks import definitions
+from autograder.labs.otter_tests import otter_test
+from autograder.labs.prepare import HOME, PreparedLab
 from autograder.settings import FILE_NAME
-from autograder.testfiles import otter_test
 
-TEMPLATES = Path(__file__).with_name("templates")
+TEMPLATES = Path(__file__).parents[1] / "templates"
 
 Contents = dict[str, bytes]
 
@@ -68,8 +67,8 @@ class Built:
             | _package(autograder.__path__[0])
             | _package(labkit.__path__[0])
             | _package(neuronlib.__path__[0])
-            | _package(labs.HOME, "*.py")
-            | _package(labs.HOME, f"{lab.name}/**/*.py")
+            | _package(HOME, "*.py")
+            | _package(HOME, f"{lab.name}/**/*.py")
             | {
                 "solution.ipynb": self.solution,
                 "otter_config.json": json.dumps(_OTTER_CONFIG).encode(),

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import labkit
-from autograder.problems import Problem
+from autograder.errors import Problem
+from autograder.sandbox import protocol
+from autograder.sandbox.worker.confinement import Guard
 from autograder.settings import Limits
-from autograder.worker import protocol
-from autograder.worker.confinement import Guard
 
 _START = (
-    "import sys; del sys.path[0]; import autograder.worker.forkserver as f; f.main(*sys.argv[1:])"
+    "import sys; del sys.path[0]; "
+    "from autograder.sandbox.worker.forkserver import main; main(*sys.argv[1:])"
 )
 # What Python and numpy may need to start. The fork server drops these too, before any fork.
 _INHERITED = ("HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -30,13 +31,13 @@ class Ending(NamedTuple):
     line: int
 
 
-class Sandbox:
+class Launcher:
     """The fork server tidies up and exits when this process does, however that happens."""
 
     def __init__(self, guard: Guard, limits: Limits) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="neuronlab-")).resolve()
         self._control, theirs = socket.socketpair()
-        homes = dict.fromkeys([str(Path(__file__).parents[1]), str(labkit.HOME)])
+        homes = dict.fromkeys([str(Path(__file__).parents[2]), str(labkit.HOME)])
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
             "PATH": os.defpath,
             "PYTHONPATH": os.pathsep.join(homes),

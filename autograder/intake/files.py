@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 
 from bs4.dammit import UnicodeDammit
 
-from autograder.problems import Unreadable
+from autograder.errors import Unreadable
 
 MB = 2**20
 MAX_FILE_BYTES = 80 * MB

@@ -10,8 +10,8 @@ from typing import Any
 
 import yaml
 
-from autograder.files import File, to_text
-from autograder.problems import Problem
+from autograder.errors import Problem
+from autograder.intake.files import File, to_text
 
 _METADATA = "submission_metadata.yml"
 _CANVAS_NAME = re.compile(

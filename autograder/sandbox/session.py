@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from autograder.labs import PreparedLab
-from autograder.link import CRASHED, OUT_OF_TIME, Link, Stopped
-from autograder.sandbox import Ending, Sandbox
-from autograder.submission import Submission
-from autograder.worker import protocol
+from autograder.intake.submission import Submission
+from autograder.labs.prepare import PreparedLab
+from autograder.sandbox import protocol
+from autograder.sandbox.channel import CRASHED, OUT_OF_TIME, Channel, Stopped
+from autograder.sandbox.launcher import Ending, Launcher
 from labkit.checking.check import Error, Facts, Outcome
 from labkit.checking.errors import locate
 from labkit.checking.values import decode, encode
@@ -30,10 +30,10 @@ _ERROR_TYPES = {*vars(builtins), "AxisError", "LinAlgError", "UFuncTypeError"}
 
 
 class Session:
-    def __init__(self, sandbox: Sandbox, submission: Submission, lab: PreparedLab) -> None:
-        self._sandbox, self._submission = sandbox, submission
+    def __init__(self, launcher: Launcher, submission: Submission, lab: PreparedLab) -> None:
+        self._launcher, self._submission = launcher, submission
         self._lab, self._limits = lab.declared, lab.settings.limits
-        self._link: Link | None = None
+        self._channel: Channel | None = None
         self._spent = 0.0
         self._notebook_seconds = self._limits.submission_seconds * _NOTEBOOK_SHARE
         self._skip: set[tuple[int, int]] = set()
@@ -47,15 +47,15 @@ class Session:
     ) -> list[Outcome]:
         """One outcome for each case. If the worker has to be stopped, all say so."""
         try:
-            link = self._ready()
+            channel = self._ready()
             self._holds_secrets |= hidden
-            seconds = self._allow(link)
+            seconds = self._allow(channel)
             counts = {name: _positional_count(function) for name, function in references.items()}
-            link.send(protocol.RunCases(cases, counts, seconds))
+            channel.send(protocol.RunCases(cases, counts, seconds))
             while isinstance(
-                reply := link.receive(protocol.Outcomes, protocol.Callback), protocol.Callback
+                reply := channel.receive(protocol.Outcomes, protocol.Callback), protocol.Callback
             ):
-                link.send(_answer(reply, references, link.deadline - link.seconds()))
+                channel.send(_answer(reply, references, channel.deadline - channel.seconds()))
             if len(reply.outcomes) != len(cases):
                 raise Stopped(CRASHED)
             return [self._vet(outcome) for outcome in reply.outcomes]
@@ -65,10 +65,10 @@ class Session:
     def examine(self, request: protocol.Examine | protocol.FindSlip) -> Facts:
         assert not self._holds_secrets, "facts are free text, so they could carry a hidden case"
         try:
-            link = self._ready()
-            self._allow(link)
-            link.send(request)
-            return link.receive(protocol.Examined).facts
+            channel = self._ready()
+            self._allow(channel)
+            channel.send(request)
+            return channel.receive(protocol.Examined).facts
         except Stopped:
             self.close()
             return Facts()
@@ -79,49 +79,53 @@ class Session:
         self._holds_secrets = False
 
     def close(self) -> Ending:
-        if not self._link:
+        if not self._channel:
             return Ending(0, 0, -1, 0, 0)
-        link, self._link = self._link, None
-        ending, seconds = link.close()
+        channel, self._channel = self._channel, None
+        ending, seconds = channel.close()
         self._spent += seconds
         return ending
 
-    def _allow(self, link: Link) -> float:
+    def _allow(self, channel: Channel) -> float:
         """Time for one request: never more than an eighth of what is left."""
-        left = self._limits.submission_seconds - self._spent - link.seconds()
+        left = self._limits.submission_seconds - self._spent - channel.seconds()
         seconds = max(_SHORTEST_SECONDS, min(self._limits.question_seconds, left / 8))
-        link.deadline = link.seconds() + min(seconds + _GRACE_SECONDS, left)
+        channel.deadline = channel.seconds() + min(seconds + _GRACE_SECONDS, left)
         return seconds
 
-    def _ready(self) -> Link:
+    def _ready(self) -> Channel:
         """A worker that has run the notebook, leaving out each statement that stopped one."""
-        while not self._link:
+        while not self._channel:
             left = self._limits.submission_seconds - self._spent
             if left <= 0:
                 raise Stopped(OUT_OF_TIME)
-            link = self._link = Link(self._sandbox)
-            link.wait_until_confined()
+            channel = self._channel = Channel(self._launcher)
+            channel.wait_until_confined()
             before = self._spent
             try:
-                self._run_notebook(link, left)
-                self._notebook_seconds -= link.seconds()
+                self._run_notebook(channel, left)
+                self._notebook_seconds -= channel.seconds()
             except Stopped as stopped:
                 ending = self.close()
                 self._notebook_seconds -= self._spent - before
                 self._leave_out(ending, stopped.reason(ending))
-        return self._link
+        return self._channel
 
-    def _run_notebook(self, link: Link, left: float) -> None:
+    def _run_notebook(self, channel: Channel, left: float) -> None:
         for name, content in self._submission.companions.items():
-            path = self._sandbox.scratch / name
+            path = self._launcher.scratch / name
             with suppress(OSError):  # a name that this file system refuses
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
         limits, budget = self._limits, self._notebook_seconds
-        link.deadline = min(left, max(budget, 0) + limits.submission_seconds * _DEFINITIONS_SHARE)
+        channel.deadline = min(
+            left, max(budget, 0) + limits.submission_seconds * _DEFINITIONS_SHARE
+        )
         cells, names = self._submission.cells, (self._lab.names, self._lab.helper_names)
-        link.send(protocol.RunNotebook(cells, *names, self._skip, limits.statement_seconds, budget))
-        setbacks = link.receive(protocol.Ran).setbacks
+        channel.send(
+            protocol.RunNotebook(cells, *names, self._skip, limits.statement_seconds, budget)
+        )
+        setbacks = channel.receive(protocol.Ran).setbacks
         if not self._has_run:
             self.setbacks, self._has_run = setbacks, True
 

@@ -19,7 +19,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import labkit
-from autograder.worker.protocol import SLEPT
+from autograder.sandbox.protocol import SLEPT
 
 # All that a student can import besides the standard library, whatever else is installed.
 PACKAGES = """numpy tqdm matplotlib mpl_toolkits PIL contourpy cycler dateutil fontTools

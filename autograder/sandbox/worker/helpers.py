@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from autograder.worker import statements
+from autograder.sandbox.worker import statements
 
 
 class HelperImporter(Loader):

@@ -14,15 +14,15 @@ from multiprocessing.util import Finalize
 
 import psutil
 
-from autograder.files import MB, File
-from autograder.judge import Judge
-from autograder.labs import PreparedLab, prepare
-from autograder.problems import Problem, Unreadable
-from autograder.result import GRADER_ERROR, UNREADABLE, Result, without_marks
-from autograder.sandbox import Sandbox
+from autograder.errors import Problem, Unreadable
+from autograder.intake.files import MB, File
+from autograder.intake.submission import read_submission
+from autograder.judging.judge import Judge
+from autograder.judging.result import GRADER_ERROR, UNREADABLE, Result, without_marks
+from autograder.labs.prepare import PreparedLab, prepare
+from autograder.sandbox.launcher import Launcher
+from autograder.sandbox.worker.confinement import Guard
 from autograder.settings import Settings
-from autograder.submission import read_submission
-from autograder.worker.confinement import Guard
 
 # Enough for the largest notebook that is accepted. It also bounds what a callback can allocate.
 _JUDGE_MEMORY = 640 * MB
@@ -64,22 +64,22 @@ class _Bench:
 
     def __init__(self, lab: str, settings: Settings, guard: Guard) -> None:
         self._name, self._settings, self._guard = lab, settings, guard
-        self._sandbox = Sandbox(guard, settings.limits)  # first, so that it loads while we do
+        self._launcher = Launcher(guard, settings.limits)  # first, so that it loads while we do
         self._lab: PreparedLab | None = None
         self._judge: Judge | None = None
-        Finalize(None, lambda: self._sandbox.close(), exitpriority=0)
+        Finalize(None, lambda: self._launcher.close(), exitpriority=0)
 
     def grade(self, files: Sequence[File]) -> Result:
         lab = self._lab = self._lab or prepare(self._name, self._settings)
-        judge = self._judge = self._judge or Judge(lab, self._sandbox)
+        judge = self._judge = self._judge or Judge(lab, self._launcher)
         try:
             return judge.grade(read_submission(files, lab.name, lab.names))
         except Unreadable as refusal:
             return without_marks(lab.checks, UNREADABLE, str(refusal))
         except Exception as error:
             traceback.print_exc()
-            self._sandbox.close()
-            self._sandbox, self._judge = Sandbox(self._guard, self._settings.limits), None
+            self._launcher.close()
+            self._launcher, self._judge = Launcher(self._guard, self._settings.limits), None
             fault = str(error) if isinstance(error, Problem) else f"({type(error).__name__})"
             cause = (
                 f"The grader itself failed, so this is not a mark. Tell your instructor. {fault}"

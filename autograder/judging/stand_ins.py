@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
-from autograder.labs import PreparedLab
-from autograder.session import Session
-from autograder.worker.protocol import WireCase
+from autograder.labs.prepare import PreparedLab
+from autograder.sandbox.protocol import WireCase
+from autograder.sandbox.session import Session
 from labkit.checking.check import Check, Outcome
 from labkit.checking.compare import passes, quirk
 from labkit.checking.values import encode

@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 import psutil
 
-from autograder.problems import Problem
-from autograder.sandbox import Ending, Sandbox
-from autograder.worker import protocol
+from autograder.errors import Problem
+from autograder.sandbox import protocol
+from autograder.sandbox.launcher import Ending, Launcher
 
 MAX_SCRATCH_BYTES = 64 * 2**20
 OUT_OF_TIME = "ran out of time (is there an endless loop?)"
@@ -34,10 +34,10 @@ class Stopped(Exception):
         return str(self) or _REASONS.get(ending.code, CRASHED)
 
 
-class Link:
-    def __init__(self, sandbox: Sandbox) -> None:
-        self._sandbox = sandbox
-        pid, self._socket = sandbox.next_worker()
+class Channel:
+    def __init__(self, launcher: Launcher) -> None:
+        self._launcher = launcher
+        pid, self._socket = launcher.next_worker()
         self._socket.settimeout(_POLL_SECONDS)
         self._process = psutil.Process(pid)
         self._buffer = bytearray()
@@ -80,7 +80,7 @@ class Link:
 
     def close(self) -> tuple[Ending, float]:
         """Ends the worker. Returns how it ended, and all the time that it cost."""
-        ending = self._sandbox.end_worker()
+        ending = self._launcher.end_worker()
         self._socket.close()
         judge = time.process_time() - self._judge_start
         return ending, ending.cpu_seconds + self.idle_seconds + judge
@@ -109,7 +109,7 @@ class Link:
             raise Stopped("waited without end")
         if self.seconds() > self.deadline:
             raise Stopped(OUT_OF_TIME)
-        if self._sandbox.scratch_bytes() > MAX_SCRATCH_BYTES:
+        if self._launcher.scratch_bytes() > MAX_SCRATCH_BYTES:
             raise Stopped("wrote too much to disk")
 
     def _poll(self) -> bool:

@@ -130,7 +130,7 @@ def _file_rules(scratch: Path, packages: list[Path]) -> Any:
 def _secrets() -> list[Path]:
     """Wherever neuronlab may be installed. Some of these lie inside the standard library."""
     prefixes = [sys.prefix, sys.base_prefix, "/usr"]
-    places = [*site.getsitepackages(prefixes), str(Path(__file__).parents[2]), "/usr/lib/python3"]
+    places = [*site.getsitepackages(prefixes), str(Path(__file__).parents[3]), "/usr/lib/python3"]
     return [Path(place).resolve() for place in places]
 
 

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from autograder.worker import protocol, surroundings
-from autograder.worker.notebook import Notebook, set_timer
+from autograder.sandbox import protocol
+from autograder.sandbox.worker import surroundings
+from autograder.sandbox.worker.notebook import Notebook, set_timer
 from labkit.checking.attempt import StoredCheck
 from labkit.checking.calling import replaced, run_case
 from labkit.checking.check import Case, Facts, Outcome

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 import solutions
-from autograder.problems import Problem, unknown
+from autograder.errors import Problem, unknown
 from autograder.settings import FILE_NAME, Settings
 from labkit.checking.calling import outcomes_of
 from labkit.checking.check import Case, Check, Error, KnownMistake, Outcome

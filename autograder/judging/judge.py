@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from autograder.labs import PreparedLab
-from autograder.result import Mark, Result, mark
-from autograder.sandbox import Sandbox
-from autograder.session import Session
-from autograder.submission import Submission
-from autograder.trials import Trial, Trials, wire_cases
-from autograder.worker.protocol import Examine, FindSlip, WireCase
+from autograder.intake.submission import Submission
+from autograder.judging.result import Mark, Result, mark
+from autograder.judging.stand_ins import Trial, Trials, wire_cases
+from autograder.labs.prepare import PreparedLab
+from autograder.sandbox.launcher import Launcher
+from autograder.sandbox.protocol import Examine, FindSlip, WireCase
+from autograder.sandbox.session import Session
 from labkit.checking.attempt import store
 from labkit.checking.check import Check, Facts, Verdict
 from labkit.checking.errors import locate, undefined_name
@@ -30,15 +30,15 @@ class Look(NamedTuple):
 
 
 class Judge:
-    def __init__(self, lab: PreparedLab, sandbox: Sandbox) -> None:
-        self._lab, self._sandbox = lab, sandbox
+    def __init__(self, lab: PreparedLab, launcher: Launcher) -> None:
+        self._lab, self._launcher = lab, launcher
         self._checks = {check.id: check for check in lab.checks}
         self._public = {check.id: check.public() for check in lab.checks}
         self._cases = wire_cases(lab)
 
     def grade(self, submission: Submission) -> Result:
         lab = self._lab
-        session = Session(self._sandbox, submission, lab)
+        session = Session(self._launcher, submission, lab)
         trials = Trials(lab, self._cases, session)
         try:
             written, marks = self._written(session), self._marks(trials)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from autograder.files import FOLDER, MB, File, in_zip
-from autograder.notebooks import imports, is_answered, is_notebook, is_script, read_cells
-from autograder.problems import Unreadable
-from autograder.worker.protocol import Cell
+from autograder.errors import Unreadable
+from autograder.intake.files import FOLDER, MB, File, in_zip
+from autograder.intake.notebooks import imports, is_answered, is_notebook, is_script, read_cells
+from autograder.sandbox.protocol import Cell
 
 MAX_FILES = 2000
 MAX_TOTAL_BYTES = 200 * MB

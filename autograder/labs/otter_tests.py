@@ -3,7 +3,7 @@
 import inspect
 import math
 
-from autograder.problems import Problem
+from autograder.errors import Problem
 from labkit.checking.attempt import store
 from labkit.checking.check import Check
 

@@ -11,9 +11,9 @@ import time
 from types import ModuleType
 from typing import Any
 
-from autograder.worker import statements, surroundings
-from autograder.worker.helpers import HelperImporter
-from autograder.worker.protocol import OUT_OF_MEMORY, POSITION, RunNotebook
+from autograder.sandbox.protocol import OUT_OF_MEMORY, POSITION, RunNotebook
+from autograder.sandbox.worker import statements, surroundings
+from autograder.sandbox.worker.helpers import HelperImporter
 from labkit.checking.calling import record_error
 from labkit.checking.check import Error
 from labkit.checking.errors import undefined_name

@@ -1,0 +1,1 @@
+"""Runs student code in a confined worker, and trusts nothing that comes back."""
