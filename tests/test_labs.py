@@ -20,7 +20,7 @@ def student_files(dist, lab):
 
 def test_verify_proves_it(dist, lab):
     shown = neuronlab("verify", lab, cwd=dist.parent).stdout
-    assert shown.count("  ok  ") == 4
+    assert shown.count("  ok  ") == 5
 
 
 def test_the_committed_assignment_is_not_stale(checkout, installed, lab):

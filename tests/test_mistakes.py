@@ -45,7 +45,7 @@ def loop(*changes):
 CATALOGUE = [
     ("init-from-data", "initialization", 0, f"return X, {RANDN}(1)"),
     ("init-from-data", "initialization", 0, f"return X.sum(0), {RANDN}(1)"),
-    ("init-hardcoded-size", "initialization", 0.17, f"return {RANDN}(2, 1), {RANDN}(1)"),
+    ("init-hardcoded-size", "initialization", 0, f"return {RANDN}(2, 1), {RANDN}(1)"),
     ("init-x-as-count", "initialization", 0, f"return {RANDN}(X, 1), {RANDN}(1)"),
     ("init-x-as-count", "initialization", 0, f"return {RANDN}(X[1], 1), {RANDN}(1)"),
     ("init-flat-weights", "initialization", 0, f"return {RANDN}(X.shape[1]), {RANDN}(1)"),

@@ -1,5 +1,6 @@
 """Properties that hold for any value, any text and any weights."""
 
+import ast
 import json
 
 import numpy as np
@@ -9,10 +10,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from autograder.labs.prepare import lab_names, prepare
-from autograder.sandbox.worker.statements import parse
 from autograder.settings import Settings
 from labkit.checking.attempt import attempt
 from labkit.checking.values import decode, encode
+from labkit.running.parsing import parse
 from support import FULL, edited, grade_class
 
 CHECKS = {
@@ -90,9 +91,9 @@ scraps = st.lists(
 
 @given(scraps)
 @settings(max_examples=400)
-def test_any_text_parses_to_statements_and_located_errors(source):
-    _, broken = parse(source, "cell 1")
-    assert all(error.filename == "cell 1" for error, _ in broken)
+def test_an_answer_is_read_whatever_text_follows_it(source):
+    first, *_ = parse(f"answer = 1\nprint(answer)\n{source}", "cell 1")
+    assert ast.unparse(first) == "answer = 1"
 
 
 @given(st.lists(scraps | st.text(), min_size=40, max_size=40))

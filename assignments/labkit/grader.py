@@ -14,13 +14,15 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import otter
+from IPython.core.getipython import get_ipython
 from IPython.utils.capture import capture_output
 
-from labkit.checking.calling import Namespace, outcomes_of
-from labkit.checking.check import Check
-from labkit.checking.compare import quirk
-from labkit.checking.inspection import examine
+from labkit.checking.attempt import SHARE_OF_LIMITS
+from labkit.checking.check import Check, Verdict
 from labkit.checking.wording import NOT_ATTEMPTED
+from labkit.running.history import stopwatch
+from labkit.running.left_out import Namespace
+from labkit.running.live import own_files
 
 _COLOURS = {"passed": "#009E73", "not yet": "#D55E00", "not attempted": "#999999"}
 _HINT_COLOUR = "#0072B2"
@@ -57,6 +59,7 @@ class Grader(otter.Notebook):
         checks = [runpy.run_path(str(path))["CHECK"].load() for path in folder.glob("*.py")]
         self._checks: dict[str, Check] = {c.id: c for c in sorted(checks, key=lambda c: c.number)}
         self._hints_shown: Counter[str] = Counter()
+        stopwatch.watch(get_ipython())
 
     def check(self, question: str, global_env: Namespace | None = None) -> Message:  # type: ignore[override]
         """Runs a question's public checks on your answer."""
@@ -68,8 +71,8 @@ class Grader(otter.Notebook):
     def check_all(self) -> Message:
         """Runs every question's public checks."""
         namespace = sys._getframe(1).f_globals
-        problems: dict[str, str] = {}
-        messages = [self._message(check, namespace, problems) for check in self._checks.values()]
+        verdicts: dict[str, Verdict] = {}
+        messages = [self._message(check, namespace, verdicts) for check in self._checks.values()]
         passed = sum(message.state == "passed" for message in messages)
         lines = [f"{passed} of {len(messages)} questions pass their public checks."]
         width = max(map(len, self._checks))
@@ -91,31 +94,30 @@ class Grader(otter.Notebook):
         shown = [f"{number}. {hint}" for number, hint in enumerate(hints[:count], 1)]
         return Message(question, f"hint {count} of {len(hints)}", "\n".join([more, *shown]))
 
-    def _message(self, check: Check, namespace: Namespace, problems: dict[str, str]) -> Message:
-        problem = self._problem(check.id, namespace, problems)
-        if problem.startswith(NOT_ATTEMPTED):
-            return Message(check.id, "not attempted", problem.removeprefix(NOT_ATTEMPTED).strip())
+    def _message(self, check: Check, namespace: Namespace, verdicts: dict[str, Verdict]) -> Message:
+        verdict = self._verdict(check.id, namespace, verdicts)
+        if not verdict.attempted:
+            reason = verdict.message.removeprefix(NOT_ATTEMPTED).strip()
+            return Message(check.id, "not attempted", reason)
         # A guessable answer may have been read off a picture that a wrong function drew.
-        for need in check.needs if problem or check.guessable else ():
-            if self._problem(need, namespace, problems):
-                problem = (
-                    f"Mend {self._checks[need].names[0]} first: this question builds on it, "
-                    f'and grader.check("{need}") does not pass yet.'
+        for need in check.needs if check.guessable or not verdict.right else ():
+            if not self._verdict(need, namespace, verdicts).right:
+                first = f"Mend {self._checks[need].names[0]} first: this question builds on it"
+                return Message(
+                    check.id, "not yet", f'{first}, and grader.check("{need}") does not pass yet.'
                 )
-                break
-        if problem:
-            return Message(check.id, "not yet", problem)
-        return Message(check.id, "passed", _after_passing(check, namespace))
+        if not verdict.right:
+            return Message(check.id, "not yet", "\n".join([verdict.message, *verdict.notes]))
+        return Message(check.id, "passed", "\n".join([_passed(check, namespace), *verdict.notes]))
 
-    def _problem(self, question: str, namespace: Namespace, problems: dict[str, str]) -> str:
-        """The message with which otter's test file fails, or "" if it passes."""
-        if question not in problems:
+    def _verdict(self, id: str, namespace: Namespace, verdicts: dict[str, Verdict]) -> Verdict:
+        """Otter runs the question's test file, which keeps the verdict that it reached."""
+        if id not in verdicts:
             with _without_figures():
-                results = super().check(question, namespace).test_case_results
-            failures = (str(result.message) for result in results if not result.passed)
-            text = next(failures, "")
-            problems[question] = text.partition("\nAssertionError: ")[2].rstrip() or text
-        return problems[question]
+                first = super().check(id, namespace).test_case_results[0]
+            verdict = first.test_case.body.test_func.__globals__["CHECK"].verdict
+            verdicts[id] = verdict or Verdict([[False]], str(first.message))
+        return verdicts[id]
 
     def _unknown(self, question: str) -> Message:
         typed = getattr(question, "__name__", str(question))
@@ -131,17 +133,13 @@ class Grader(otter.Notebook):
         """The checks do not depend on the notebook's file, whatever it is called."""
 
 
-def _after_passing(check: Check, namespace: Namespace) -> str:
+def _passed(check: Check, namespace: Namespace) -> str:
     if check.guessable:
         return "Your answer has the right form. This public check cannot tell you if it is right."
-    passed = "The public check passed. The grader also runs hidden cases."
-    if not check.parameters or check.cases[0].rule:
-        return passed
-    with _without_figures():
-        (outcome,) = outcomes_of(namespace, check.cases[:1], check.lab_names)
-    unused = examine(namespace, check.names[0], check.lab_names, True).ignored(check)
-    habit = f"never uses its argument {unused}" if unused else quirk(check, check.cases[0], outcome)
-    return f"{passed} Take care: your function {habit}." if habit else passed
+    terms = check.lab
+    files = own_files(namespace, terms.packages, terms.statement_seconds * SHARE_OF_LIMITS)
+    also = f" Hand in {' and '.join(files)} along with the notebook." if files else ""
+    return f"The public check passed. The grader also runs hidden cases.{also}"
 
 
 @contextmanager

@@ -2,11 +2,10 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.errors import Unreadable
 from autograder.intake.files import File, to_text
-from autograder.sandbox.protocol import Cell
 
 MAX_CODE_CHARACTERS = 2_000_000
 MAX_CELLS = 5000
@@ -19,6 +18,12 @@ _COLAB_MAGIC = re.compile(
 _COLAB_TEXT_CELL = re.compile(r'^""".*?"""$', re.MULTILINE | re.DOTALL)
 _DEFINITION = r"^[ \t]*(?:def\s+{0}\s*\(.*?\).*?:|{0}\s*(?::[^=\n]+)?=)(.*(?:\n(?:[ \t].*)?)*)"
 _NOT_CODE = re.compile(r"(?s:\"{3}.*?\"{3})|#.*|\.{3}|\bpass\b|\"|\s")
+
+
+class Cell(NamedTuple):
+    label: str
+    source: str
+    is_code: bool = True
 
 
 def is_notebook(file: File) -> bool:
@@ -39,12 +44,16 @@ def read_cells(file: File) -> list[Cell]:
         cells = _script_cells(file, text)
     else:
         cells = _notebook_cells(file, text)
-    if len(cells) > MAX_CELLS or sum(len(cell.source) for cell in cells) > MAX_CODE_CHARACTERS:
+    if len(cells) > MAX_CELLS or len(code_in(cells)) > MAX_CODE_CHARACTERS:
         raise Unreadable(
             f"{file.name} holds more than {MAX_CELLS:,} cells or {MAX_CODE_CHARACTERS:,} "
             "characters of code. Delete what your answers do not need, and hand it in again."
         )
     return cells
+
+
+def code_in(cells: list[Cell]) -> str:
+    return "\n".join(cell.source for cell in cells if cell.is_code)
 
 
 def definitions(source: str, name: str) -> list[str]:
@@ -58,8 +67,10 @@ def is_answered(source: str, name: str) -> bool:
     return any(_NOT_CODE.sub("", body) for body in definitions(source, name))
 
 
-def imports(source: str, script: File) -> bool:
-    module = re.escape(script.name.stem)
+def imports(source: str, helper: File) -> bool:
+    if is_notebook(helper):
+        return bool(re.search(rf"^\s*%run\s.*{re.escape(helper.name.name)}", source, re.MULTILINE))
+    module = re.escape(helper.name.stem)
     return bool(re.search(rf"^\s*(from|import|%run)\s.*\b{module}\b", source, re.MULTILINE))
 
 
@@ -69,9 +80,9 @@ def _notebook_cells(file: File, text: str) -> list[Cell]:
         sheets = notebook.get("worksheets") or [notebook]  # nbformat 3 has worksheets
         cells = [cell for sheet in sheets for cell in sheet["cells"]]
         return [
-            Cell(f"cell {number}", source)
+            Cell(f"cell {number}", source, cell.get("cell_type") == "code")
             for number, cell in enumerate(cells, 1)
-            if cell.get("cell_type") == "code" and (source := _source(cell)).strip()
+            if (source := _source(cell)).strip()
         ]
     except (ValueError, RecursionError, MemoryError):
         _refuse_conflict(file, text)

@@ -13,11 +13,19 @@ from pathlib import Path, PurePosixPath
 from autograder.errors import Problem, Unreadable
 from autograder.intake.downloads import Entry, by_top_name, plain_entry, read_download
 from autograder.intake.files import FOLDER, File, in_folder, in_zip, on_disk
-from autograder.intake.notebooks import imports, is_answered, is_notebook, is_script, read_cells
+from autograder.intake.notebooks import (
+    code_in,
+    imports,
+    is_answered,
+    is_notebook,
+    is_script,
+    read_cells,
+)
 from autograder.intake.submission import MAX_ZIP_DEPTH, read_submission
 from autograder.settings import FILE_NAME
 
 MAX_CLASS_FILES = 500_000
+MAX_HELPERS = 10
 
 _DOWNLOAD_NAME = r"(submissions|.*_export)( ?\(\d+\))?\.zip"
 _VERSION = r"(?i)^copy of |((^|[\W_]+)(copy|old|new|final|draft|backup|v\d|(?<=\()\d)\d?\)?)+$"
@@ -95,10 +103,10 @@ class _Reader:
 
     def _is_worked(self, entry: Entry) -> bool:
         try:
-            cells = read_submission(entry.files, self.lab, self.names).cells
+            code = code_in(read_submission(entry.files, self.lab, self.names).cells)
         except Unreadable:
             return False
-        return any(is_answered(cell.source, name) for cell in cells for name in self.names)
+        return any(is_answered(code, name) for name in self.names)
 
 
 def _inside(files: list[File]) -> list[File]:
@@ -122,15 +130,17 @@ def _unwrapped(files: list[File]) -> list[File]:
 
 
 def _is_one_students(files: list[File]) -> bool:
-    """Whether this is the lab's folder, or a notebook with the scripts that it imports."""
+    """Whether this is the lab's folder, or a notebook with the helpers that it imports or runs."""
     if any(file.name.parts[0] == "labkit" for file in files):
         return True
-    notebooks, scripts = list(filter(is_notebook, files)), list(filter(is_script, files))
-    if len(notebooks) != 1 or not scripts or any(len(file.name.parts) > 1 for file in files):
+    code_files = [file for file in files if is_notebook(file) or is_script(file)]
+    if len(code_files) < 2 or any(len(file.name.parts) > 1 for file in files):
         return False
-    with suppress(Unreadable):
-        code = "\n".join(cell.source for cell in read_cells(notebooks[0]))
-        return all(imports(code, script) for script in scripts)
+    for notebook in filter(is_notebook, code_files[:MAX_HELPERS]):
+        with suppress(Unreadable):
+            code = code_in(read_cells(notebook))
+            if all(imports(code, other) for other in code_files if other is not notebook):
+                return True
     return False
 
 

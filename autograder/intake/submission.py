@@ -7,8 +7,15 @@ from pathlib import PurePosixPath
 
 from autograder.errors import Unreadable
 from autograder.intake.files import FOLDER, MB, File, in_zip
-from autograder.intake.notebooks import imports, is_answered, is_notebook, is_script, read_cells
-from autograder.sandbox.protocol import Cell
+from autograder.intake.notebooks import (
+    Cell,
+    code_in,
+    imports,
+    is_answered,
+    is_notebook,
+    is_script,
+    read_cells,
+)
 
 MAX_FILES = 2000
 MAX_TOTAL_BYTES = 200 * MB
@@ -16,7 +23,7 @@ MAX_ZIP_DEPTH = 3
 MAX_COMPANION_BYTES = 16 * MB
 
 _OUR_FOLDERS = {"labkit", "checks", "tests"}
-_DATA_SUFFIXES = {".py", ".csv", ".tsv", ".txt", ".json", ".npy", ".npz", ".dat"}
+_DATA_SUFFIXES = {".py", ".ipynb", ".csv", ".tsv", ".txt", ".json", ".npy", ".npz", ".dat"}
 _OPENS_LAB = re.compile(r"^[^#\n]*\bopen_lab\([\"'](\w+)[\"']\)", re.MULTILINE)
 
 
@@ -55,7 +62,8 @@ def read_submission(handed_in: Sequence[File], lab: str, names: tuple[str, ...])
             (f"No notebook was handed in, only {found}." if files else "Nothing was handed in.")
             + f" Hand in the notebook itself, {lab}.ipynb."
         )
-    companions = dict(_companions(best.file, files))
+    run = [one.file for one in candidates if _is_helper(one, candidates)]
+    companions = dict(_companions(best.file, [f for f in files if f in run or not is_notebook(f)]))
     if not any(name in candidate.code for candidate in candidates for name in names):
         raise Unreadable(
             f"{best.file.name} holds none of the answers of the {lab} lab, such as {names[0]}. "
@@ -120,7 +128,7 @@ def _candidates(
     for file in (notebooks or renamed) + scripts:
         try:
             cells = read_cells(file)
-            code = "\n".join(cell.source for cell in cells)
+            code = code_in(cells)
             _refuse_other_lab(file, code, lab)
         except Unreadable as refusal:
             # A broken helper or a data file is no reason to refuse the work beside it.
@@ -162,7 +170,7 @@ def _is_helper(candidate: _Candidate, candidates: list[_Candidate]) -> bool:
 
 
 def _imports(user: _Candidate, helper: _Candidate) -> bool:
-    return user is not helper and is_script(helper.file) and imports(user.code, helper.file)
+    return user is not helper and imports(user.code, helper.file)
 
 
 def _companions(main: File, files: list[File]) -> Iterator[tuple[PurePosixPath, bytes]]:

@@ -1,123 +1,190 @@
-"""Grades one submission. Only this process holds the reference and the expected values."""
+"""Grades one submission. Only this process holds the reference and the expected values.
 
+There are three phases, and each hands its records to the next:
+
+1. The public cases. All text that the student will see is gathered here.
+2. The hidden cases. From here on, the worker is believed only for values and line numbers.
+3. The marks.
+"""
+
+from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
+from autograder.intake.notebooks import is_answered
 from autograder.intake.submission import Submission
 from autograder.judging.result import Mark, Result, mark
-from autograder.judging.stand_ins import Trial, Trials, wire_cases
+from autograder.judging.stand_ins import Run, Runner, Standing, batch
 from autograder.labs.prepare import PreparedLab
+from autograder.sandbox import protocol
 from autograder.sandbox.launcher import Launcher
-from autograder.sandbox.protocol import Examine, FindSlip, WireCase
 from autograder.sandbox.session import Session
 from labkit.checking.attempt import store
 from labkit.checking.check import Check, Facts, Verdict
-from labkit.checking.errors import locate, undefined_name
+from labkit.checking.compare import quirk
 from labkit.checking.values import encode
 from labkit.checking.verdict import assess, first_failure, wants_slip
-from labkit.checking.wording import quote
+from labkit.checking.wording import left_out_note
 
 MAX_NOTES = 10
 MAX_WRITTEN = 5000
-_NEVER_RAN = {"missing-import", "missing-file", "syntax-error", "misnamed", "overwritten"}
+MAX_STATES = 6
+_NEVER_RAN = {
+    "missing-import",
+    "missing-file",
+    "syntax-error",
+    "misnamed",
+    "overwritten",
+    "in-text-cell",
+}
 
 
-class Look(NamedTuple):
-    """What may be shown to the student. It comes from a worker that has held no hidden case."""
+class Seen(NamedTuple):
+    """What the public cases show of an answer, in one state of the notebook."""
 
-    public: Trial
-    facts: Facts = Facts()
+    state: protocol.State | None  # None is the notebook at its end
+    public: Run
+    facts: Facts
+
+
+class Judged(NamedTuple):
+    seen: Seen
+    hidden: Run
+    verdict: Verdict
 
 
 class Judge:
     def __init__(self, lab: PreparedLab, launcher: Launcher) -> None:
         self._lab, self._launcher = lab, launcher
-        self._checks = {check.id: check for check in lab.checks}
-        self._public = {check.id: check.public() for check in lab.checks}
-        self._cases = wire_cases(lab)
+        self._public = {check.id: batch(check, hidden=False) for check in lab.checks}
+        self._hidden = {check.id: batch(check, hidden=True) for check in lab.checks}
 
     def grade(self, submission: Submission) -> Result:
         lab = self._lab
-        session = Session(self._launcher, submission, lab)
-        trials = Trials(lab, self._cases, session)
-        try:
-            written, marks = self._written(session), self._marks(trials)
-        finally:
-            session.close()
-        concerns = [*submission.concerns]
-        if any(trial.stopped for trial in trials.failed.values()):
-            concerns.append("An answer was stopped by a limit or a crash.")
-        if blocked := [mark.id for mark in marks if mark.mistake in _NEVER_RAN]:
-            concerns.append(
-                f"These answers could not be run, and may be right: {', '.join(blocked)}."
-            )
-        notes = [*submission.notes, *_notes(session)]
-        return Result(marks, submission.name, notes, written, concerns)
+        cells = [(cell.label, cell.source) for cell in submission.cells if cell.is_code]
+        answers = {check.id: check.names for check in lab.checks}
+        notebook = protocol.RunNotebook(cells, lab.checks[0].lab, answers)
+        session = Session(self._launcher, lab.settings.limits, notebook, submission.companions)
+        with closing(session):
+            ran = session.start()
+            written = self._written(session)
+            seen = self._public_phase(session, submission, ran.states)
+            judged = self._hidden_phase(session, seen)
+        marks = [self._mark(check, judged) for check in lab.checks]
+        notes = [left_out_note(error)[:500] for error in ran.left_out]
+        if len(notes) > MAX_NOTES:
+            notes[MAX_NOTES:] = [f"And {len(notes) - MAX_NOTES} more."]
+        concerns = [*submission.concerns, *_concerns(marks, judged)]
+        return Result(marks, submission.name, [*submission.notes, *notes], written, concerns)
 
     def _written(self, session: Session) -> dict[str, str]:
         names = self._lab.declared.written
-        outcomes = session.run_cases([WireCase(n, None, encode({})) for n in names], False, {})
-        pairs = zip(names, outcomes, strict=True)
+        cases = [protocol.WireCase(name, None, encode({})) for name in names]
+        pairs = zip(names, session.run_cases(cases, False, {}), strict=True)
         return {name: _text(outcome.value).strip()[:MAX_WRITTEN] for name, outcome in pairs}
 
-    def _marks(self, trials: Trials) -> list[Mark]:
-        checks = self._lab.checks
-        # A public call that carries no marks is made only if there is a failure to explain.
-        looks = {
-            check.id: self._look(trials, check)
-            for check in checks
-            if not check.parameters or any(case.weight for case in self._public[check.id].cases)
-        }
-        trials.failed.clear()
-        marks = {}
-        for check in checks:
-            if check.id in looks:
-                marks[check.id] = self._mark(trials, check, looks[check.id])
-            elif (hidden := trials.best(check, hidden=True)).right:
-                marks[check.id] = self._record(trials, check, hidden)
-        for check in checks:
-            if check.id not in marks:
-                trials.session.forget_secrets()
-                marks[check.id] = self._mark(trials, check, self._look(trials, check))
-        return [marks[check.id] for check in checks]
+    def _public_phase(
+        self, session: Session, submission: Submission, states: list[protocol.State]
+    ) -> dict[str, list[Seen]]:
+        seen: dict[str, list[Seen]] = {}
+        standings: dict[str, Standing] = {}
+        for check in self._lab.checks:
+            seen[check.id] = []
+            for state in [None, *(one for one in states if one.question == check.id)][:MAX_STATES]:
+                run = Runner(self._lab, session, standings, state).best(self._public[check.id])
+                facts = _examine(session, submission, check, run, state)
+                seen[check.id].append(Seen(state, run, facts))
+            standings[check.id] = _standing(check, seen[check.id][0].public)
+            if check.guessable:
+                # One try. The public cases test only the form, so choosing by them reveals nothing.
+                well_formed = [one for one in seen[check.id] if one.public.right]
+                seen[check.id] = (well_formed or seen[check.id])[:1]
+        return seen
 
-    def _look(self, trials: Trials, check: Check) -> Look:
-        trial, public = trials.best(check, hidden=False), self._public[check.id]
-        if trial.right or trial.stopped:
-            return Look(trial)
-        index = first_failure(public, trial.outcomes) or 0
-        case, error = check.cases[index], trial.outcomes[index].error
-        request = Examine(case.name, case.args is not None, undefined_name(error))
-        facts = trials.session.examine(request)
-        if not trial.stand_ins and wants_slip(public, trial.outcomes, facts):
-            search = FindSlip(store(replace(public, mistakes=[])))
-            facts = replace(facts, slip=trials.session.examine(search).slip)
-        return Look(trial, facts)
+    def _hidden_phase(self, session: Session, seen: dict[str, list[Seen]]) -> dict[str, Judged]:
+        judged, standings = {}, dict[str, Standing]()
+        for check in self._lab.checks:
+            tries = []
+            for one in seen[check.id]:
+                tries.append(
+                    self._try(check, Runner(self._lab, session, standings, one.state), one)
+                )
+                if tries[-1].verdict.right:
+                    break
+            # Later answers call what the name holds at the end, whichever state earns the marks.
+            standings[check.id] = _standing(check, tries[0].seen.public, tries[0].hidden)
+            judged[check.id] = max(
+                tries, key=lambda one: (one.verdict.right, check.earned(one.verdict.passed))
+            )
+        return judged
 
-    def _mark(self, trials: Trials, check: Check, look: Look) -> Mark:
-        public, facts = look
-        if not public.right and public.broken != trials.broken(check):
+    def _try(self, check: Check, runner: Runner, seen: Seen) -> Judged:
+        public = seen.public
+        if not public.right and public.broken != runner.broken(check):
             # A hidden case has since shown that a prerequisite is wrong.
-            public = trials.best(check, hidden=False)
+            public = runner.best(self._public[check.id])
         if public.stopped:
-            count = len(self._cases[check.id, True])
-            hidden = replace(public, outcomes=public.outcomes[:1] * count)
+            hidden = replace(
+                public, outcomes=public.outcomes[:1] * len(self._hidden[check.id].cases)
+            )
         else:
-            hidden = trials.best(check, hidden=True, first=public.stand_ins)
-        if public.right and hidden.right:
-            return self._record(trials, check, hidden)
-        trials.failed[check.id] = public if hidden.right else hidden
-        verdict = assess(check, public.outcomes + hidden.outcomes, facts)
-        in_public = assess(self._public[check.id], public.outcomes, facts)
-        return self._record(trials, check, hidden, verdict, in_public)
+            hidden = runner.best(self._hidden[check.id], public)
+        if public.shortened and not hidden.right:
+            public = runner.best(self._public[check.id], hidden)
+        verdict = assess(check, public.outcomes + hidden.outcomes, seen.facts)
+        return Judged(seen._replace(public=public), hidden, verdict)
 
-    def _record(self, trials: Trials, check: Check, hidden: Trial, *verdicts: Verdict) -> Mark:
-        """`verdicts` are on all cases and on the public ones. Without them, all is right."""
-        right = Verdict([[True] * check.slots(case) for case in check.cases])
-        verdict, in_public = verdicts or (right, right)
-        at_fault = [need for need in hidden.stand_ins if need in trials.failed]
-        replaced = [self._checks[need].names[0] for need in at_fault or hidden.stand_ins]
-        return mark(check, self._lab.settings, verdict, in_public, replaced)
+    def _mark(self, check: Check, judged: dict[str, Judged]) -> Mark:
+        (state, public, facts), hidden, verdict = judged[check.id]
+        in_public = verdict if verdict.right else assess(check.public(), public.outcomes, facts)
+        notes = []
+        if stand_ins := hidden.plan.stand_ins:
+            at_fault = [id for id in stand_ins if not judged[id].verdict.right] or stand_ins
+            names = ", ".join(self._lab.check(id).names[0] for id in at_fault)
+            notes.append(
+                f"Judged with a right {names} in place of yours, "
+                "so that nothing there counts against you here."
+            )
+        if state:
+            where = f"in {state.cell[:80]}" if state.cell else "later on"
+            notes.append(f"Judged as it stood before {state.changed[:40]} was changed {where}.")
+        verdict = replace(verdict, notes=(*notes, *verdict.notes))
+        return mark(check, self._lab.settings, verdict, in_public)
+
+
+def _examine(
+    session: Session, submission: Submission, check: Check, run: Run, state: protocol.State | None
+) -> Facts:
+    if run.right or run.stopped:
+        return Facts()
+    public = check.public()
+    index = first_failure(public, run.outcomes) or 0
+    case = check.cases[index]
+    facts = session.examine(protocol.Examine(case.name, case.args is not None, state))
+    if run.outcomes[index].absent in ("missing", "untouched"):
+        texts = (cell for cell in submission.cells if not cell.is_code)
+        label = next((cell.label for cell in texts if is_answered(cell.source, case.name)), "")
+        return replace(facts, in_text_cell=label)
+    if not run.plan.stand_ins and wants_slip(public, run.outcomes, facts):
+        search = protocol.FindSlip(store(replace(public, mistakes=[])), state)
+        return replace(facts, slip=session.examine(search).slip)
+    return facts
+
+
+def _standing(check: Check, public: Run, hidden: Run | None = None) -> Standing:
+    runs = [public, hidden or public]
+    if not all(run.right for run in runs):
+        return Standing.WRONG if all(run.usable for run in runs) else Standing.UNUSABLE
+    return Standing.QUIRKY if quirk(check, check.cases[0], public.outcomes[0]) else Standing.RIGHT
+
+
+def _concerns(marks: list[Mark], judged: dict[str, Judged]) -> list[str]:
+    concerns = []
+    if any(one.hidden.stopped for one in judged.values()):
+        concerns.append("An answer was stopped by a limit or a crash.")
+    if blocked := [mark.id for mark in marks if mark.mistake in _NEVER_RAN]:
+        concerns.append(f"These answers could not be run, and may be right: {', '.join(blocked)}.")
+    return concerns
 
 
 def _text(value: object) -> str:
@@ -125,12 +192,3 @@ def _text(value: object) -> str:
     if isinstance(value, tuple | list):
         return " ".join(map(_text, value))
     return value if isinstance(value, str) else ""
-
-
-def _notes(session: Session) -> list[str]:
-    failures = [
-        f"{locate(error)} failed: {'  ->  '.join(quote(error))}" for error in session.setbacks
-    ]
-    notes = [note[:500] for note in (*session.stops, *failures)]
-    more = [f"And {len(notes) - MAX_NOTES} more."] if len(notes) > MAX_NOTES else []
-    return notes[:MAX_NOTES] + more

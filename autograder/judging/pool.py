@@ -19,7 +19,8 @@ from autograder.intake.files import MB, File
 from autograder.intake.submission import read_submission
 from autograder.judging.judge import Judge
 from autograder.judging.result import GRADER_ERROR, UNREADABLE, Result, without_marks
-from autograder.labs.prepare import PreparedLab, prepare
+from autograder.labs.packages import with_dependencies
+from autograder.labs.prepare import PreparedLab, declaration, prepare
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.worker.confinement import Guard
 from autograder.settings import Settings
@@ -64,7 +65,10 @@ class _Bench:
 
     def __init__(self, lab: str, settings: Settings, guard: Guard) -> None:
         self._name, self._settings, self._guard = lab, settings, guard
-        self._launcher = Launcher(guard, settings.limits)  # first, so that it loads while we do
+        self._packages = with_dependencies(declaration(lab).packages)
+        self._launcher = Launcher(
+            guard, settings.limits, self._packages
+        )  # first, so that it loads while we do
         self._lab: PreparedLab | None = None
         self._judge: Judge | None = None
         Finalize(None, lambda: self._launcher.close(), exitpriority=0)
@@ -79,7 +83,10 @@ class _Bench:
         except Exception as error:
             traceback.print_exc()
             self._launcher.close()
-            self._launcher, self._judge = Launcher(self._guard, self._settings.limits), None
+            self._launcher, self._judge = (
+                Launcher(self._guard, self._settings.limits, self._packages),
+                None,
+            )
             fault = str(error) if isinstance(error, Problem) else f"({type(error).__name__})"
             cause = (
                 f"The grader itself failed, so this is not a mark. Tell your instructor. {fault}"

@@ -45,17 +45,11 @@ class Result:
         return round(sum(mark.max_score for mark in self.marks), 2)
 
 
-def mark(
-    check: Check, settings: Settings, verdict: Verdict, in_public: Verdict, replaced: list[str]
-) -> Mark:
-    pairs = zip(check.shares(), verdict.passed, strict=True)
-    earned = round(check.points * sum(share * sum(slots) / len(slots) for share, slots in pairs), 2)
+def mark(check: Check, settings: Settings, verdict: Verdict, in_public: Verdict) -> Mark:
+    earned = round(check.points * check.earned(verdict.passed), 2)
     message = verdict.message[:MAX_MESSAGE] or "Right, on the hidden cases too."
-    if replaced and verdict.attempted:
-        message += (
-            f"\nJudged with a right {', '.join(replaced)} in place of yours, "
-            "so that nothing there counts against you here."
-        )
+    if verdict.attempted:
+        message = "\n".join([message, *verdict.notes])
     passed = "Has the right form." if check.guessable else "Passed."
     return Mark(
         check.id,

@@ -54,7 +54,7 @@ class Built:
         return {f"{name}.ipynb": self.skeleton} | checks
 
     def student_zip(self) -> bytes:
-        extras = {name: (TEMPLATES / "student" / name).read_bytes() for name in _STUDENT_EXTRAS}
+        extras = self._filled_in(TEMPLATES / "student")
         return zipped(self.generated() | _package(labkit.__path__[0]) | extras)
 
     def autograder_zip(self) -> bytes:
@@ -62,7 +62,7 @@ class Built:
         points = {lab.name: {check.id: check.points for check in lab.checks}}
         settings = msgspec.structs.replace(lab.settings, points=points)
         return zipped(
-            {path.name: path.read_bytes() for path in (TEMPLATES / "gradescope").iterdir()}
+            self._filled_in(TEMPLATES / "gradescope")
             | {f"tests/{check.id}.py": otter_test(check, True).encode() for check in lab.checks}
             | _package(autograder.__path__[0])
             | _package(labkit.__path__[0])
@@ -75,6 +75,13 @@ class Built:
                 FILE_NAME: msgspec.toml.encode(settings),
             }
         )
+
+    def _filled_in(self, folder: Path) -> Contents:
+        """The templates, with the lab's packages in the guide and in the requirements."""
+        files = {path.name: path.read_text("utf-8") for path in folder.iterdir()}
+        files["requirements.txt"] += "".join(f"{one}\n" for one in self.lab.declared.packages)
+        listed = " and ".join(self.lab.checks[0].lab.packages)
+        return {name: text.replace("{packages}", listed).encode() for name, text in files.items()}
 
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -90,9 +97,6 @@ class Built:
         for name, content in generated.items():
             (assignments / name).parent.mkdir(parents=True, exist_ok=True)
             write_whole(assignments / name, content)
-
-
-_STUDENT_EXTRAS = ("README.md", "requirements.txt")
 
 
 def build(lab: PreparedLab) -> Built:

@@ -15,12 +15,14 @@ import numpy as np
 
 import solutions
 from autograder.errors import Problem, unknown
+from autograder.labs.packages import import_names
 from autograder.settings import FILE_NAME, Settings
 from labkit.checking.calling import outcomes_of
-from labkit.checking.check import Case, Check, Error, KnownMistake, Outcome
+from labkit.checking.check import Case, Check, KnownMistake, Outcome, Terms
 from labkit.checking.compare import passes
 from labkit.checking.declare import Lab, Mistake, Question
 from labkit.checking.errors import family
+from labkit.running.left_out import Error
 
 HOME = Path(solutions.__file__).parent
 
@@ -42,6 +44,9 @@ class PreparedLab:
     @property
     def master(self) -> Path:
         return HOME / self.name / f"{self.name}.ipynb"
+
+    def check(self, id: str) -> Check:
+        return next(check for check in self.checks if check.id == id)
 
     def references(self, question_id: str) -> dict[str, Callable[..., Any]]:
         """The functions that stand in for a question's."""
@@ -71,6 +76,8 @@ def check_points(settings: Settings) -> None:
 def prepare(name: str, settings: Settings) -> PreparedLab:
     lab = declaration(name)
     points = settings.points.get(name, {})
+    limits, packages = settings.limits, import_names(lab.packages)
+    terms = Terms(lab.names, packages, limits.question_seconds, limits.statement_seconds)
     checks: dict[str, Check] = {}
     for number, question in enumerate(lab.questions, 1):
         check = Check(
@@ -86,7 +93,7 @@ def prepare(name: str, settings: Settings) -> PreparedLab:
             needs=_all_needs(question, checks),
             hints=tuple(question.hints),
             guessable=question.guessable,
-            lab_names=lab.names,
+            lab=terms,
         )
         known = [_observe(lab, question, check, mistake) for mistake in question.mistakes]
         checks[question.id] = replace(check, mistakes=known)
@@ -156,7 +163,7 @@ def _observe(lab: Lab, question: Question, check: Check, mistake: Mistake) -> Kn
         except SyntaxError:  # the mistake itself, which `like` recognises
             continue
         with np.errstate(all="ignore"):
-            outcomes = outcomes_of(namespace, check.cases, check.lab_names)
+            outcomes = outcomes_of(namespace, check.cases, check.lab.names)
         outcomes = [Outcome(o.value, o.error and Error(family(o.error).id)) for o in outcomes]
         if _is_telling(check, outcomes):
             variants.append(outcomes)

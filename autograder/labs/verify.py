@@ -17,6 +17,7 @@ from autograder.judging.result import Result
 from autograder.labs.build import Built
 from autograder.labs.prepare import wrong_source
 from autograder.labs.samples import with_answers
+from autograder.labs.tricks import tricks
 from autograder.sandbox.worker.confinement import Guard
 from labkit.checking.declare import Mistake, Question
 
@@ -40,6 +41,7 @@ def verify(built: Built, archive: Path) -> Iterator[Finding]:
         yield Finding(f"the solution scores {total:g}/{total:g}", _unless_all("passed", solution))
         yield Finding(f"the skeleton scores 0/{total:g}", _unless_all("not attempted", skeleton))
         yield _prove_mistakes(built, folder)
+        yield _try_tricks(built, folder)
 
 
 class Run(NamedTuple):
@@ -89,12 +91,8 @@ def _prove_mistakes(built: Built, folder: Path) -> Finding:
         for mistake in question.mistakes
         for snippet in mistake.wrong
     ]
-    tasks = []
-    for index, (_, _, source) in enumerate(trials):
-        path = folder / f"{index}.ipynb"
-        path.write_bytes(with_answers(built.solution, lab.names, [source]))
-        tasks.append(Task([on_disk(path)]))
-    results = dict(grade_all(lab.name, lab.settings, Guard.OPTIONAL, tasks))
+    notebooks = [with_answers(built.solution, lab.names, [source]) for *_, source in trials]
+    results = _grade(built, folder, ".ipynb", notebooks)
     faults = [
         f"{mistake.id} {fault}\n{source}"
         for index, (question, mistake, source) in enumerate(trials)
@@ -104,6 +102,38 @@ def _prove_mistakes(built: Built, folder: Path) -> Finding:
     faults += [f"{mistake.id} has no wrong code." for mistake in mistakes if not mistake.wrong]
     claim = f"{len(mistakes)} mistakes, in {len(trials)} forms, are caught, named and charged once"
     return Finding(claim, faults)
+
+
+def _try_tricks(built: Built, folder: Path) -> Finding:
+    tried = list(tricks(built.lab, _script(built.solution), _script(built.skeleton)))
+    results = _grade(built, folder, ".py", [trick.script.encode() for trick in tried])
+    faults = [
+        f"{mark.id}: {trick.description} earns {mark.score:g} of {mark.max_score:g}. "
+        "Add cases with other right values."
+        for trick, result in zip(tried, results, strict=True)
+        for mark in result.marks
+        if mark.id in (check.id for check in trick.questions)
+        and mark.score > trick.allowed * mark.max_score
+    ]
+    faults += [f"{result.cause}" for result in results if result.cause]
+    count = sum(len(trick.questions) for trick in tried)
+    return Finding(f"{count} constants and calls of other stubs do not pass for work", faults)
+
+
+def _script(notebook: bytes) -> str:
+    """Without the checks, at which the grader would remember the real answers."""
+    cells = (cell for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code")
+    code = "\n# %%\n".join("".join(cell["source"]) for cell in cells)
+    return code.replace("grader.check(", "(")
+
+
+def _grade(built: Built, folder: Path, suffix: str, submissions: list[bytes]) -> list[Result]:
+    paths = [folder / f"{index}{suffix}" for index in range(len(submissions))]
+    for path, content in zip(paths, submissions, strict=True):
+        path.write_bytes(content)
+    tasks = [Task([on_disk(path)]) for path in paths]
+    results = dict(grade_all(built.lab.name, built.lab.settings, Guard.OPTIONAL, tasks))
+    return [results[index] for index in range(len(tasks))]
 
 
 def _fault(question: Question, mistake: Mistake, result: Result) -> str:

@@ -11,9 +11,9 @@ import psutil
 from autograder.errors import Problem
 from autograder.sandbox import protocol
 from autograder.sandbox.launcher import Ending, Launcher
+from labkit.running.left_out import OUT_OF_TIME
 
 MAX_SCRATCH_BYTES = 64 * 2**20
-OUT_OF_TIME = "ran out of time (is there an endless loop?)"
 CRASHED = "crashed Python"
 
 _POLL_SECONDS = 0.1

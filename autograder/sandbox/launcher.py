@@ -9,6 +9,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 import labkit
 from autograder.errors import Problem
 from autograder.sandbox import protocol
@@ -16,11 +18,10 @@ from autograder.sandbox.worker.confinement import Guard
 from autograder.settings import Limits
 
 _START = (
-    "import sys; del sys.path[0]; "
-    "from autograder.sandbox.worker.forkserver import main; main(*sys.argv[1:])"
+    "import sys; del sys.path[0]; from autograder.sandbox.worker.forkserver import main; main()"
 )
 # What Python and numpy may need to start. The fork server drops these too, before any fork.
-_INHERITED = ("HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_INHERITED = ("HOME", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 class Ending(NamedTuple):
@@ -34,7 +35,7 @@ class Ending(NamedTuple):
 class Launcher:
     """The fork server tidies up and exits when this process does, however that happens."""
 
-    def __init__(self, guard: Guard, limits: Limits) -> None:
+    def __init__(self, guard: Guard, limits: Limits, packages: list[str]) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="neuronlab-")).resolve()
         self._control, theirs = socket.socketpair()
         homes = dict.fromkeys([str(Path(__file__).parents[2]), str(labkit.HOME)])
@@ -43,14 +44,16 @@ class Launcher:
             "PYTHONPATH": os.pathsep.join(homes),
             "PYTHONHASHSEED": "0",
             "PYTHONUTF8": "1",
-            "MPLBACKEND": "agg",
+            "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
         }
         cpu_seconds = math.ceil(limits.submission_seconds)
-        options = [guard.value, limits.memory_mb, cpu_seconds, limits.statement_seconds]
+        setup = protocol.Setup(
+            guard.value, packages, limits.memory_mb, cpu_seconds, limits.statement_seconds
+        )
         with theirs:
             self._server = subprocess.Popen(
-                [sys.executable, "-c", _START, *map(str, options)],
+                [sys.executable, "-c", _START, msgspec.json.encode(setup)],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 cwd=self.scratch,

@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-from labkit.checking.check import Error, Facts, Outcome
+from labkit.checking.check import Facts, Outcome, Terms
+from labkit.running.left_out import Error
 
 MAX_MESSAGE = 4_000_000
 HEADER = struct.Struct("!I")
@@ -15,22 +16,36 @@ HEADER = struct.Struct("!I")
 SLEPT, OUT_OF_MEMORY = 76, 77
 
 
-class Cell(msgspec.Struct, frozen=True):
-    label: str
-    source: str
+PARSING = -1  # in place of a statement's number, while its cell is read
+
+Cell = tuple[str, str]  # its label and its source
+
+
+class Setup(msgspec.Struct):
+    """What a fork server is started with."""
+
+    guard: str
+    packages: list[str]  # all that may be loaded: the lab's, and those that they need
+    memory_mb: int
+    cpu_seconds: int
+    longest_sleep: float
 
 
 class RunNotebook(msgspec.Struct, tag=True):
     cells: list[Cell]
-    names: tuple[str, ...]
-    helpers: tuple[str, ...]  # ungraded functions that answers may call
-    skip: set[tuple[int, int]]
-    statement_seconds: float
-    total_seconds: float
+    terms: Terms
+    questions: dict[str, tuple[str, ...]]  # the names of each one's answers
+    stopped: dict[tuple[int, int], str] = {}  # why a cell's statement ended an earlier worker
+    total_seconds: float = 0
 
-    @property
-    def watched(self) -> tuple[str, ...]:
-        return self.names + self.helpers
+
+class State(msgspec.Struct, frozen=True):
+    """The notebook as it stood earlier, as far as one question is concerned."""
+
+    question: str
+    number: int
+    changed: str  # a name that has taken another value since
+    cell: str  # where it did, if that is known
 
 
 class WireCase(msgspec.Struct):
@@ -42,17 +57,20 @@ class WireCase(msgspec.Struct):
 class RunCases(msgspec.Struct, tag=True):
     cases: list[WireCase]
     stand_ins: dict[str, int]  # the number of parameters of each function that calls back
+    left_out: tuple[str, ...]  # wrong functions for which no reference may stand in
+    state: State | None
     seconds: float
 
 
 class Examine(msgspec.Struct, tag=True):
     name: str
     function: bool
-    undefined: str  # a name that the answer failed to find
+    state: State | None
 
 
 class FindSlip(msgspec.Struct, tag=True):
     check: str  # with its public cases alone, as students have it
+    state: State | None
 
 
 class CallbackResult(msgspec.Struct, tag=True):
@@ -65,7 +83,8 @@ class Ready(msgspec.Struct, tag=True):
 
 
 class Ran(msgspec.Struct, tag=True):
-    setbacks: list[Error]
+    left_out: list[Error]
+    states: list[State]
 
 
 class Outcomes(msgspec.Struct, tag=True):
@@ -98,7 +117,7 @@ def frame(message: msgspec.Struct) -> bytes:
 
 
 class WorkerEnd:
-    """The worker's end of the channel. The judge's, in session.py, also keeps the time."""
+    """The worker's end of the channel. The judge's, in channel.py, also keeps the time."""
 
     def __init__(self, descriptor: int) -> None:
         self._reader = os.fdopen(descriptor, "rb")

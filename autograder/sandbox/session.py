@@ -2,22 +2,25 @@
 
 import builtins
 import inspect
+import re
 import signal
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from autograder.intake.submission import Submission
-from autograder.labs.prepare import PreparedLab
 from autograder.sandbox import protocol
-from autograder.sandbox.channel import CRASHED, OUT_OF_TIME, Channel, Stopped
+from autograder.sandbox.channel import CRASHED, Channel, Stopped
 from autograder.sandbox.launcher import Ending, Launcher
-from labkit.checking.check import Error, Facts, Outcome
-from labkit.checking.errors import locate
+from autograder.settings import Limits
+from labkit.checking.calling import MAX_LEFT_OUT
+from labkit.checking.check import Facts, Outcome
 from labkit.checking.values import decode, encode
+from labkit.running.left_out import OUT_OF_TIME, STOPPED, Error
 
 References = Mapping[str, Callable[..., Any]]
 
@@ -26,24 +29,39 @@ _NOTEBOOK_SHARE, _DEFINITIONS_SHARE = 0.3, 0.15
 _SHORTEST_SECONDS = 0.1
 # The worker's own timer is exact. The judge steps in only if that has been tampered with.
 _GRACE_SECONDS = 0.5
-_ERROR_TYPES = {*vars(builtins), "AxisError", "LinAlgError", "UFuncTypeError"}
+_ERROR_TYPES = {*vars(builtins), "AxisError", "LinAlgError", "UFuncTypeError", STOPPED}
 
 
 class Session:
-    def __init__(self, launcher: Launcher, submission: Submission, lab: PreparedLab) -> None:
-        self._launcher, self._submission = launcher, submission
-        self._lab, self._limits = lab.declared, lab.settings.limits
+    def __init__(
+        self,
+        launcher: Launcher,
+        limits: Limits,
+        notebook: protocol.RunNotebook,
+        files: Mapping[PurePosixPath, bytes],
+    ) -> None:
+        self._launcher, self._limits = launcher, limits
+        self._notebook, self._files = notebook, files
         self._channel: Channel | None = None
         self._spent = 0.0
         self._notebook_seconds = self._limits.submission_seconds * _NOTEBOOK_SHARE
-        self._skip: set[tuple[int, int]] = set()
-        self._has_run = False
+        self._stopped: dict[tuple[int, int], str] = {}
         self._holds_secrets = False
-        self.setbacks: list[Error] = []
-        self.stops: list[str] = []
+        self._ran = protocol.Ran([], [])
+
+    def start(self) -> protocol.Ran:
+        """Runs the notebook, and says how that went. No hidden case has been sent yet."""
+        with suppress(Stopped):
+            self._ready()
+        return self._ran
 
     def run_cases(
-        self, cases: list[protocol.WireCase], hidden: bool, references: References
+        self,
+        cases: list[protocol.WireCase],
+        hidden: bool,
+        references: References,
+        left_out: tuple[str, ...] = (),
+        state: protocol.State | None = None,
     ) -> list[Outcome]:
         """One outcome for each case. If the worker has to be stopped, all say so."""
         try:
@@ -51,7 +69,7 @@ class Session:
             self._holds_secrets |= hidden
             seconds = self._allow(channel)
             counts = {name: _positional_count(function) for name, function in references.items()}
-            channel.send(protocol.RunCases(cases, counts, seconds))
+            channel.send(protocol.RunCases(cases, counts, left_out, state, seconds))
             while isinstance(
                 reply := channel.receive(protocol.Outcomes, protocol.Callback), protocol.Callback
             ):
@@ -63,7 +81,9 @@ class Session:
             return [Outcome(stopped=stopped.reason(self.close()))] * len(cases)
 
     def examine(self, request: protocol.Examine | protocol.FindSlip) -> Facts:
-        assert not self._holds_secrets, "facts are free text, so they could carry a hidden case"
+        """Facts are free text, so a worker that has held a hidden case is asked for none."""
+        if self._holds_secrets:
+            return Facts()
         try:
             channel = self._ready()
             self._allow(channel)
@@ -72,11 +92,6 @@ class Session:
         except Stopped:
             self.close()
             return Facts()
-
-    def forget_secrets(self) -> None:
-        """Makes the next request go to a fresh worker."""
-        self.close()
-        self._holds_secrets = False
 
     def close(self) -> Ending:
         if not self._channel:
@@ -112,7 +127,7 @@ class Session:
         return self._channel
 
     def _run_notebook(self, channel: Channel, left: float) -> None:
-        for name, content in self._submission.companions.items():
+        for name, content in self._files.items():
             path = self._launcher.scratch / name
             with suppress(OSError):  # a name that this file system refuses
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -121,23 +136,18 @@ class Session:
         channel.deadline = min(
             left, max(budget, 0) + limits.submission_seconds * _DEFINITIONS_SHARE
         )
-        cells, names = self._submission.cells, (self._lab.names, self._lab.helper_names)
-        channel.send(
-            protocol.RunNotebook(cells, *names, self._skip, limits.statement_seconds, budget)
+        request = msgspec.structs.replace(
+            self._notebook, stopped=self._stopped, total_seconds=budget
         )
-        setbacks = channel.receive(protocol.Ran).setbacks
-        if not self._has_run:
-            self.setbacks, self._has_run = setbacks, True
+        channel.send(request)
+        self._ran = channel.receive(protocol.Ran)
 
     def _leave_out(self, ending: Ending, reason: str) -> None:
-        cells, place = self._submission.cells, (ending.cell, ending.statement)
-        if place in self._skip or not 0 <= ending.cell < len(cells):
+        place = ending.cell, ending.statement
+        if place in self._stopped or not 0 <= ending.cell < len(self._notebook.cells):
             self._spent = float("inf")  # no statement is to blame, so trying again cannot help
             raise Stopped(reason)
-        self._skip.add(place)
-        if not self._has_run:
-            where = self._located(Error("", file=cells[ending.cell].label, line=ending.line))
-            self.stops.append(f"{locate(where)} {reason}, and was left out: {where.code}")
+        self._stopped[place] = reason
 
     def _vet(self, outcome: Outcome) -> Outcome:
         """The outcome with its value decoded, and with no text that could carry a hidden case."""
@@ -147,26 +157,37 @@ class Session:
             raise Stopped(CRASHED) from None
         if outcome.absent not in ("", "missing", "untouched", "overwritten"):
             raise Stopped(CRASHED)
-        error, secret = outcome.error, self._holds_secrets
-        if error and secret:
-            kind = error.type if error.type in _ERROR_TYPES else "Exception"
-            error = self._located(replace(error, type=kind, inside=""))
-        if error:
-            error = replace(error, text=error.text[:300])
-        printed = "" if secret else outcome.printed
+        secret = self._holds_secrets
         return replace(
-            outcome, value=value, error=error, stopped="", printed=printed, secret=secret
+            outcome,
+            value=value,
+            error=outcome.error and self._vet_error(outcome.error),
+            left_out=tuple(map(self._vet_error, outcome.left_out[:MAX_LEFT_OUT])),
+            stopped="",
+            printed="" if secret else outcome.printed,
+            secret=secret,
         )
 
-    def _located(self, error: Error) -> Error:
-        """The error with its place and its line of code taken from our own copy."""
-        for cell in self._submission.cells:
-            if cell.label == error.file:
-                lines = cell.source.split("\n")
-                if 1 <= error.line <= len(lines):
-                    return replace(error, code=lines[error.line - 1].strip()[:120])
-                return replace(error, line=0, code="")
-        return replace(error, file="", line=0, code="")
+    def _vet_error(self, error: Error) -> Error:
+        error = replace(error, text=error.text[:300])
+        if not self._holds_secrets:
+            return error
+        # All that will be shown is taken from our own copy of the code, or from what we knew.
+        cell = dict(self._notebook.cells).get(error.file)
+        lines = [] if cell is None else cell.split("\n")
+        line = error.line if 1 <= error.line <= len(lines) else 0
+        sources = (source for _, source in self._notebook.cells)
+        named = rf"(import|from|,) +{re.escape(error.package)}\b"
+        imported = error.package and any(re.search(named, source) for source in sources)
+        return replace(
+            error,
+            type=error.type if error.type in _ERROR_TYPES else "Exception",
+            file=error.file if lines else "",
+            line=line,
+            code=lines[line - 1].strip()[:120] if line else "",
+            inside="",
+            package=error.package if imported else "",
+        )
 
 
 def _positional_count(function: Callable[..., Any]) -> int:

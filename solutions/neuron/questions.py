@@ -1,5 +1,7 @@
 """The neuron lab: each question's cases, points, prerequisites and hints."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import RandomState
 
@@ -72,12 +74,18 @@ def boundary_case(random: RandomState, m: int, n: int) -> Case:
     return Case(((3 * away_from_zero(random, m)).round(1), W.round(1), away_from_zero(random, 1)))
 
 
-def or_fit_case(random: RandomState, polarity: int, weight: int) -> list[Case]:
-    """A polarity of -1 wires the second input backwards, which fixed weights do not survive."""
+def or_fit_case(random: RandomState, polarity: int) -> Case:
+    """A polarity of -1 wires the second input backwards. No fixed weights fit both ways."""
     X, y = noisy_gate("OR", m=200, seed=random.randint(2**31))
     X = (X * (1, polarity)).round(2)
     start = {"initialization": neuron.initialization(X)}
-    return [Case((X[:100], y[:100]), (X[100:], y[100:]), separates, start, weight)]
+    return Case((X[:100], y[:100]), (X[100:], y[100:]), separates, start)
+
+
+def or_fit_public(random: RandomState) -> list[Case]:
+    """Training is the slowest thing that the grader runs, so the hidden case alone has to."""
+    trained = np.full((2, 1), 6.0), np.array([-3.0]), [0.1, 0.05]
+    return [replace(or_fit_case(random, 1), weight=0, shortcut={"artificial_neuron": trained})]
 
 
 def gate_question(name: str, bias: float, other_bias: float, hints: list[str]) -> Question:
@@ -249,10 +257,10 @@ LAB = Lab(
             "OR by training",
             2,
             "or_fit(X, y)",
-            lambda random: or_fit_case(random, polarity=1, weight=0),
-            lambda random: or_fit_case(random, polarity=-1, weight=1),
+            or_fit_public,
+            lambda random: [or_fit_case(random, polarity=-1)],
             gives=[Part("(w0, w1, w2)")],
-            needs=["training"],
+            needs=["predict", "training"],
             mistakes=mistakes.OR_FIT,
             hints=[
                 "Call your artificial_neuron on the X and y that are passed in, with more steps.",

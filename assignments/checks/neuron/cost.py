@@ -18,11 +18,11 @@ CHECK = StoredCheck(r"""
 "needs": [],
 "hints": ["Work out a column with one loss for each example. Then reduce it to one number.", "Multiplying by y and by 1 - y switches each term on or off. Here * is right.", "The cost is minus the mean of y\u00b7log(A) + (1 - y)\u00b7log(1 - A), with np.log for log."],
 "guessable": false,
-"lab_names": ["initialization", "model", "cost", "gradients", "update", "predict", "artificial_neuron", "decision_boundary", "and_weights", "or_weights", "or_fit", "xor_best_accuracy", "xor_weights", "xor_reason", "xor_explanation"],
+"lab": {"names": ["initialization", "model", "cost", "gradients", "update", "predict", "artificial_neuron", "decision_boundary", "and_weights", "or_weights", "or_fit", "xor_best_accuracy", "xor_weights", "xor_reason", "xor_explanation"], "packages": ["numpy"], "question_seconds": 5.0, "statement_seconds": 5.0},
 "cases": [
-{"dict": {"args": {"tuple": [{"array": [0.33, 0.23, 0.11, 0.7], "shape": [4, 1], "kind": "f"}, {"array": [1, 1, 1, 0], "shape": [4, 1], "kind": "i"}]}, "expected": 1.4973966, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "cost", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [0.61, 0.23, 0.72], "shape": [3, 1], "kind": "f"}, {"array": [1, 1, 0], "shape": [3, 1], "kind": "i"}]}, "expected": 1.0789793, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "cost", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [0.64, 0.89, 0.18, 0.89, 0.26], "shape": [5, 1], "kind": "f"}, {"array": [1, 0, 0, 1, 1], "shape": [5, 1], "kind": "i"}]}, "expected": 0.86312408, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "cost", "hidden": false}}
+{"dict": {"args": {"tuple": [{"array": [0.33, 0.23, 0.11, 0.7], "shape": [4, 1], "kind": "f"}, {"array": [1, 1, 1, 0], "shape": [4, 1], "kind": "i"}]}, "expected": 1.4973966, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "cost", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [0.61, 0.23, 0.72], "shape": [3, 1], "kind": "f"}, {"array": [1, 1, 0], "shape": [3, 1], "kind": "i"}]}, "expected": 1.0789793, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "cost", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [0.64, 0.89, 0.18, 0.89, 0.26], "shape": [5, 1], "kind": "f"}, {"array": [1, 0, 0, 1, 1], "shape": [5, 1], "kind": "i"}]}, "expected": 0.86312408, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "cost", "hidden": false, "shortcut": {"dict": {}}}}
 ],
 "mistakes": [
 {"id": "loss-one-sign", "explanation": "The minus reaches only one of the two terms. It belongs in front of their sum.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": 0.89541018}, {"gives": 0.23033554}, {"gives": -0.099166257}], [{"gives": -0.89541018}, {"gives": -0.23033554}, {"gives": 0.099166257}]]},

@@ -18,9 +18,9 @@ CHECK = StoredCheck(r"""
 "needs": [],
 "hints": ["Only the corner (0, 0) may have z below 0. What is z there?", "The bias has to be negative, and each weight alone has to make up for it."],
 "guessable": false,
-"lab_names": ["initialization", "model", "cost", "gradients", "update", "predict", "artificial_neuron", "decision_boundary", "and_weights", "or_weights", "or_fit", "xor_best_accuracy", "xor_weights", "xor_reason", "xor_explanation"],
+"lab": {"names": ["initialization", "model", "cost", "gradients", "update", "predict", "artificial_neuron", "decision_boundary", "and_weights", "or_weights", "or_fit", "xor_best_accuracy", "xor_weights", "xor_reason", "xor_explanation"], "packages": ["numpy"], "question_seconds": 5.0, "statement_seconds": 5.0},
 "cases": [
-{"dict": {"args": null, "expected": "OR", "rule": "gate", "given": {"dict": {}}, "weight": 1, "name": "or_weights", "hidden": false}}
+{"dict": {"args": null, "expected": "OR", "rule": "gate", "given": {"dict": {}}, "weight": 1, "name": "or_weights", "hidden": false, "shortcut": {"dict": {}}}}
 ],
 "mistakes": [
 {"id": "gate-bias-last", "explanation": "These would be right with the bias last. It comes first: (w0, w1, w2).", "like": "", "by_shape": false, "untouched": false, "variants": []},

@@ -55,11 +55,11 @@ CHECK = StoredCheck(r"""
 "needs": [],
 "hints": ["Choose XOR in the explorer, and count the corners that you can get right at once.", "Draw the segment between the two corners of class 1, then the one between the two corners of class 0. What would a separating line have to do where they meet?"],
 "guessable": true,
-"lab_names": ["initialization", "model", "cost", "gradients", "update", "predict", "artificial_neuron", "decision_boundary", "and_weights", "or_weights", "or_fit", "xor_best_accuracy", "xor_weights", "xor_reason", "xor_explanation"],
+"lab": {"names": ["initialization", "model", "cost", "gradients", "update", "predict", "artificial_neuron", "decision_boundary", "and_weights", "or_weights", "or_fit", "xor_best_accuracy", "xor_weights", "xor_reason", "xor_explanation"], "packages": ["numpy"], "question_seconds": 5.0, "statement_seconds": 5.0},
 "cases": [
-{"dict": {"args": null, "expected": null, "rule": "a_fraction", "given": {"dict": {}}, "weight": 0, "name": "xor_best_accuracy", "hidden": false}},
-{"dict": {"args": null, "expected": null, "rule": "three_weights", "given": {"dict": {}}, "weight": 0, "name": "xor_weights", "hidden": false}},
-{"dict": {"args": null, "expected": "abcd", "rule": "any_letter", "given": {"dict": {}}, "weight": 0, "name": "xor_reason", "hidden": false}}
+{"dict": {"args": null, "expected": null, "rule": "a_fraction", "given": {"dict": {}}, "weight": 0, "name": "xor_best_accuracy", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": null, "expected": null, "rule": "three_weights", "given": {"dict": {}}, "weight": 0, "name": "xor_weights", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": null, "expected": "abcd", "rule": "any_letter", "given": {"dict": {}}, "weight": 0, "name": "xor_reason", "hidden": false, "shortcut": {"dict": {}}}}
 ],
 "mistakes": [
 

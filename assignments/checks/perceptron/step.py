@@ -18,12 +18,12 @@ CHECK = StoredCheck(r"""
 "needs": [],
 "hints": ["z holds many numbers, and `if` can only look at one. You can do without it.", "Comparing an array with a number gives an array of True and False. Which comparison is also True when the two sides are equal?"],
 "guessable": false,
-"lab_names": ["weighted_sum", "step", "with_ones", "predict", "update", "train_epoch", "train", "xor_final_weights", "xor_reason"],
+"lab": {"names": ["weighted_sum", "step", "with_ones", "predict", "update", "train_epoch", "train", "xor_final_weights", "xor_reason"], "packages": ["numpy"], "question_seconds": 5.0, "statement_seconds": 5.0},
 "cases": [
-{"dict": {"args": {"tuple": [{"array": [4.0, 2.25, 0.0, 5.0, 4.0, 1.75, 4.0], "shape": [7], "kind": "f"}, 2.0]}, "expected": {"array": [1, 1, 0, 1, 1, 0, 1], "shape": [7], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "step", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [-4.5, -5.5, -1.5, -4.5, -2.25, -2.75], "shape": [6], "kind": "f"}, -2.5]}, "expected": {"array": [0, 0, 1, 0, 1, 0], "shape": [6], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "step", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [-2.25, -2.75, -1.5, -4.5, -3.5, -5.5, -0.5], "shape": [7], "kind": "f"}, -2.5]}, "expected": {"array": [1, 0, 1, 0, 0, 0, 1], "shape": [7], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "step", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [-0.75, 0.0, 0.75, 0.75, 0.25], "shape": [5], "kind": "f"}, 0.0]}, "expected": {"array": [0, 1, 1, 1, 1], "shape": [5], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 0.5, "name": "step", "hidden": false}}
+{"dict": {"args": {"tuple": [{"array": [4.0, 2.25, 0.0, 5.0, 4.0, 1.75, 4.0], "shape": [7], "kind": "f"}, 2.0]}, "expected": {"array": [1, 1, 0, 1, 1, 0, 1], "shape": [7], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "step", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [-4.5, -5.5, -1.5, -4.5, -2.25, -2.75], "shape": [6], "kind": "f"}, -2.5]}, "expected": {"array": [0, 0, 1, 0, 1, 0], "shape": [6], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "step", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [-2.25, -2.75, -1.5, -4.5, -3.5, -5.5, -0.5], "shape": [7], "kind": "f"}, -2.5]}, "expected": {"array": [1, 0, 1, 0, 0, 0, 1], "shape": [7], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "step", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [-0.75, 0.0, 0.75, 0.75, 0.25], "shape": [5], "kind": "f"}, 0.0]}, "expected": {"array": [0, 1, 1, 1, 1], "shape": [5], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 0.5, "name": "step", "hidden": false, "shortcut": {"dict": {}}}}
 ],
 "mistakes": [
 {"id": "step-scalar-if", "explanation": "`if` takes one number at a time, and z is a whole array. A comparison applied to an array answers for every element at once.", "like": "^if-on-array ", "by_shape": false, "untouched": false, "variants": [[{"raises": "if-on-array"}, {"raises": "if-on-array"}, {"raises": "if-on-array"}, {"raises": "if-on-array"}], [{"raises": "if-on-array"}, {"raises": "if-on-array"}, {"raises": "if-on-array"}, {"raises": "if-on-array"}]]},

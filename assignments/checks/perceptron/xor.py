@@ -19,10 +19,10 @@ CHECK = StoredCheck(r"""
 "needs": ["weighted_sum", "step", "with_ones", "predict", "update", "train_epoch"],
 "hints": ["An epoch of XOR is four steps. Note the weights after steps 4, 8, 12 and 16.", "Nothing in the rule is random. What follows if two epochs start the same way?"],
 "guessable": true,
-"lab_names": ["weighted_sum", "step", "with_ones", "predict", "update", "train_epoch", "train", "xor_final_weights", "xor_reason"],
+"lab": {"names": ["weighted_sum", "step", "with_ones", "predict", "update", "train_epoch", "train", "xor_final_weights", "xor_reason"], "packages": ["numpy"], "question_seconds": 5.0, "statement_seconds": 5.0},
 "cases": [
-{"dict": {"args": null, "expected": null, "rule": "three_weights", "given": {"dict": {}}, "weight": 0, "name": "xor_final_weights", "hidden": false}},
-{"dict": {"args": null, "expected": "abcd", "rule": "any_letter", "given": {"dict": {}}, "weight": 0, "name": "xor_reason", "hidden": false}}
+{"dict": {"args": null, "expected": null, "rule": "three_weights", "given": {"dict": {}}, "weight": 0, "name": "xor_final_weights", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": null, "expected": "abcd", "rule": "any_letter", "given": {"dict": {}}, "weight": 0, "name": "xor_reason", "hidden": false, "shortcut": {"dict": {}}}}
 ],
 "mistakes": [
 

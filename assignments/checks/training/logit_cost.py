@@ -18,12 +18,12 @@ CHECK = StoredCheck(r"""
 "needs": [],
 "hints": ["Never work out A. Only the term log(1 + e^z) can overflow, and only for large z.", "Where z is positive, use the form with e^-z. Elsewhere use the form with e^z. Both exponents are then minus the absolute value of z.", "log(1 + e^z) is the larger of z and 0, plus log(1 + e^-|z|). np.maximum compares entry by entry. Or look up np.logaddexp."],
 "guessable": false,
-"lab_names": ["first_step", "squared_error", "logit_cost", "numerical_gradients", "descend", "train", "split", "accuracy", "train_l2", "precision_recall", "one_hot"],
+"lab": {"names": ["first_step", "squared_error", "logit_cost", "numerical_gradients", "descend", "train", "split", "accuracy", "train_l2", "precision_recall", "one_hot"], "packages": ["numpy"], "question_seconds": 5.0, "statement_seconds": 5.0},
 "cases": [
-{"dict": {"args": {"tuple": [{"array": [-1.1, 2.1, 3.5], "shape": [3, 1], "kind": "f"}, {"array": [1, 0, 1], "shape": [3, 1], "kind": "i"}]}, "expected": 1.2108684, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "logit_cost", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [1000.0, 0.9, -2.9, 2.0], "shape": [4, 1], "kind": "f"}, {"array": [0, 1, 0, 1], "shape": [4, 1], "kind": "i"}]}, "expected": 250.13041, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "logit_cost", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [-1000.0, 1.0, 1.9], "shape": [3, 1], "kind": "f"}, {"array": [1, 1, 0], "shape": [3, 1], "kind": "i"}]}, "expected": 334.11755, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "logit_cost", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [1000.0, -1000.0, -3.2, 1.4, -2.4], "shape": [5, 1], "kind": "f"}, {"array": [1, 0, 0, 1, 1], "shape": [5, 1], "kind": "i"}]}, "expected": 0.54944138, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "logit_cost", "hidden": false}}
+{"dict": {"args": {"tuple": [{"array": [-1.1, 2.1, 3.5], "shape": [3, 1], "kind": "f"}, {"array": [1, 0, 1], "shape": [3, 1], "kind": "i"}]}, "expected": 1.2108684, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "logit_cost", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [1000.0, 0.9, -2.9, 2.0], "shape": [4, 1], "kind": "f"}, {"array": [0, 1, 0, 1], "shape": [4, 1], "kind": "i"}]}, "expected": 250.13041, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "logit_cost", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [-1000.0, 1.0, 1.9], "shape": [3, 1], "kind": "f"}, {"array": [1, 1, 0], "shape": [3, 1], "kind": "i"}]}, "expected": 334.11755, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "logit_cost", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [1000.0, -1000.0, -3.2, 1.4, -2.4], "shape": [5, 1], "kind": "f"}, {"array": [1, 0, 0, 1, 1], "shape": [5, 1], "kind": "i"}]}, "expected": 0.54944138, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "logit_cost", "hidden": false, "shortcut": {"dict": {}}}}
 ],
 "mistakes": [
 {"id": "logit-through-sigmoid", "explanation": "For a large logit, the sigmoid rounds to exactly 0 or 1, and log(0) is not finite. Work from Z, without making A.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": 1.2108684}, {"gives": Infinity}, {"gives": Infinity}, {"gives": NaN}]]},

@@ -18,12 +18,12 @@ CHECK = StoredCheck(r"""
 "needs": [],
 "hints": ["Start from a table of zeros, with a row for each example.", "In row i, set the one column whose number is the label y[i, 0]."],
 "guessable": false,
-"lab_names": ["first_step", "squared_error", "logit_cost", "numerical_gradients", "descend", "train", "split", "accuracy", "train_l2", "precision_recall", "one_hot"],
+"lab": {"names": ["first_step", "squared_error", "logit_cost", "numerical_gradients", "descend", "train", "split", "accuracy", "train_l2", "precision_recall", "one_hot"], "packages": ["numpy"], "question_seconds": 5.0, "statement_seconds": 5.0},
 "cases": [
-{"dict": {"args": {"tuple": [{"array": [2, 0, 1, 0], "shape": [4, 1], "kind": "i"}, 3]}, "expected": {"array": [0, 0, 1, 1, 0, 0, 0, 1, 0, 1, 0, 0], "shape": [4, 3], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "one_hot", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [2, 0, 1], "shape": [3, 1], "kind": "i"}, 3]}, "expected": {"array": [0, 0, 1, 1, 0, 0, 0, 1, 0], "shape": [3, 3], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "one_hot", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [0, 1, 0, 1, 0], "shape": [5, 1], "kind": "i"}, 2]}, "expected": {"array": [1, 0, 0, 1, 1, 0, 0, 1, 1, 0], "shape": [5, 2], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "one_hot", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [1, 0, 2], "shape": [3, 1], "kind": "i"}, 4]}, "expected": {"array": [0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0], "shape": [3, 4], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 0.5, "name": "one_hot", "hidden": false}}
+{"dict": {"args": {"tuple": [{"array": [2, 0, 1, 0], "shape": [4, 1], "kind": "i"}, 3]}, "expected": {"array": [0, 0, 1, 1, 0, 0, 0, 1, 0, 1, 0, 0], "shape": [4, 3], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "one_hot", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [2, 0, 1], "shape": [3, 1], "kind": "i"}, 3]}, "expected": {"array": [0, 0, 1, 1, 0, 0, 0, 1, 0], "shape": [3, 3], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "one_hot", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [0, 1, 0, 1, 0], "shape": [5, 1], "kind": "i"}, 2]}, "expected": {"array": [1, 0, 0, 1, 1, 0, 0, 1, 1, 0], "shape": [5, 2], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "one_hot", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [1, 0, 2], "shape": [3, 1], "kind": "i"}, 4]}, "expected": {"array": [0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0], "shape": [3, 4], "kind": "i"}, "rule": "", "given": {"dict": {}}, "weight": 0.5, "name": "one_hot", "hidden": false, "shortcut": {"dict": {}}}}
 ],
 "mistakes": [
 {"id": "hot-column-index", "explanation": "y is a column, so as an index it meets every row, and every row gets every 1. Flatten it first.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": {"array": [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0], "shape": [4, 3], "kind": "f"}}, {"gives": {"array": [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0], "shape": [3, 3], "kind": "f"}}, {"gives": {"array": [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0], "shape": [5, 2], "kind": "f"}}, {"gives": {"array": [1.0, 1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 0.0], "shape": [3, 4], "kind": "f"}}]]},

@@ -18,11 +18,11 @@ CHECK = StoredCheck(r"""
 "needs": [],
 "hints": ["A feature is a column of X. X[:, 0] is x1 for all the examples at once.", "Multiply the two columns element by element, then put the result beside X. Look up np.column_stack."],
 "guessable": false,
-"lab_names": ["add_product", "product_weights", "xor_wiring", "forward", "hidden_error", "backward", "train_network", "zero_reason"],
+"lab": {"names": ["add_product", "product_weights", "xor_wiring", "forward", "hidden_error", "backward", "train_network", "zero_reason"], "packages": ["numpy"], "question_seconds": 5.0, "statement_seconds": 5.0},
 "cases": [
-{"dict": {"args": {"tuple": [{"array": [-2.8, 2.2, 2.8, -2.1, 3.6, -3.6, -1.4, -3.1], "shape": [4, 2], "kind": "f"}]}, "expected": {"array": [-2.8, 2.2, -6.16, 2.8, -2.1, -5.88, 3.6, -3.6, -12.96, -1.4, -3.1, 4.34], "shape": [4, 3], "kind": "f"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "add_product", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [-2.0, 2.7, 2.2, -2.6], "shape": [2, 2], "kind": "f"}]}, "expected": {"array": [-2.0, 2.7, -5.4, 2.2, -2.6, -5.72], "shape": [2, 3], "kind": "f"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "add_product", "hidden": false}},
-{"dict": {"args": {"tuple": [{"array": [-2.8, 0.9, 3.0, -1.6, -3.0, 1.5], "shape": [3, 2], "kind": "f"}]}, "expected": {"array": [-2.8, 0.9, -2.52, 3.0, -1.6, -4.8, -3.0, 1.5, -4.5], "shape": [3, 3], "kind": "f"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "add_product", "hidden": false}}
+{"dict": {"args": {"tuple": [{"array": [-2.8, 2.2, 2.8, -2.1, 3.6, -3.6, -1.4, -3.1], "shape": [4, 2], "kind": "f"}]}, "expected": {"array": [-2.8, 2.2, -6.16, 2.8, -2.1, -5.88, 3.6, -3.6, -12.96, -1.4, -3.1, 4.34], "shape": [4, 3], "kind": "f"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "add_product", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [-2.0, 2.7, 2.2, -2.6], "shape": [2, 2], "kind": "f"}]}, "expected": {"array": [-2.0, 2.7, -5.4, 2.2, -2.6, -5.72], "shape": [2, 3], "kind": "f"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "add_product", "hidden": false, "shortcut": {"dict": {}}}},
+{"dict": {"args": {"tuple": [{"array": [-2.8, 0.9, 3.0, -1.6, -3.0, 1.5], "shape": [3, 2], "kind": "f"}]}, "expected": {"array": [-2.8, 0.9, -2.52, 3.0, -1.6, -4.8, -3.0, 1.5, -4.5], "shape": [3, 3], "kind": "f"}, "rule": "", "given": {"dict": {}}, "weight": 1, "name": "add_product", "hidden": false, "shortcut": {"dict": {}}}}
 ],
 "mistakes": [
 {"id": "feature-alone", "explanation": "That is the new column alone. The neuron still needs x1 and x2 beside it.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": {"array": [-6.16, -5.88, -12.96, 4.34], "shape": [4], "kind": "f"}}, {"gives": {"array": [-5.4, -5.72], "shape": [2], "kind": "f"}}, {"gives": {"array": [-2.52, -4.8, -4.5], "shape": [3], "kind": "f"}}], [{"gives": {"array": [-6.16, -5.88, -12.96, 4.34], "shape": [4, 1], "kind": "f"}}, {"gives": {"array": [-5.4, -5.72], "shape": [2, 1], "kind": "f"}}, {"gives": {"array": [-2.52, -4.8, -4.5], "shape": [3, 1], "kind": "f"}}]]},

@@ -133,9 +133,9 @@ CHECK = StoredCheck(r"""
 "needs": [],
 "hints": ["Write z at each of the four corners. At how many of them does w3 count?", "Choose w0, w1 and w2 for the three corners where x1\u00b7x2 is 0. Then choose w3 to bring z below 0 at the last one."],
 "guessable": false,
-"lab_names": ["add_product", "product_weights", "xor_wiring", "forward", "hidden_error", "backward", "train_network", "zero_reason"],
+"lab": {"names": ["add_product", "product_weights", "xor_wiring", "forward", "hidden_error", "backward", "train_network", "zero_reason"], "packages": ["numpy"], "question_seconds": 5.0, "statement_seconds": 5.0},
 "cases": [
-{"dict": {"args": null, "expected": null, "rule": "product_gate", "given": {"dict": {}}, "weight": 1, "name": "product_weights", "hidden": false}}
+{"dict": {"args": null, "expected": null, "rule": "product_gate", "given": {"dict": {}}, "weight": 1, "name": "product_weights", "hidden": false, "shortcut": {"dict": {}}}}
 ],
 "mistakes": [
 {"id": "product-too-weak", "explanation": "The other three corners are right. Only at (1, 1) does w3 count, and there it has to outweigh the rest of z.", "like": "", "by_shape": false, "untouched": false, "variants": []},

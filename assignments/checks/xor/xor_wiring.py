@@ -133,9 +133,9 @@ CHECK = StoredCheck(r"""
 "needs": [],
 "hints": ["Say when XOR is 1, using only the words \"and\", \"or\" and \"not\".", "One way is \"at least one input is on, but not both\". Give each half of that to a hidden unit.", "Write down (h1, h2) at the four corners. The output unit is a gate on those pairs, and a negative weight lets an input say no."],
 "guessable": false,
-"lab_names": ["add_product", "product_weights", "xor_wiring", "forward", "hidden_error", "backward", "train_network", "zero_reason"],
+"lab": {"names": ["add_product", "product_weights", "xor_wiring", "forward", "hidden_error", "backward", "train_network", "zero_reason"], "packages": ["numpy"], "question_seconds": 5.0, "statement_seconds": 5.0},
 "cases": [
-{"dict": {"args": null, "expected": null, "rule": "wiring", "given": {"dict": {}}, "weight": 1, "name": "xor_wiring", "hidden": false}}
+{"dict": {"args": null, "expected": null, "rule": "wiring", "given": {"dict": {}}, "weight": 1, "name": "xor_wiring", "hidden": false, "shortcut": {"dict": {}}}}
 ],
 "mistakes": [
 {"id": "wiring-output", "explanation": "Your hidden units will do. Change the output unit: its inputs are h1 and h2.", "like": "", "by_shape": false, "untouched": false, "variants": []},

@@ -18,9 +18,9 @@ CHECK = StoredCheck(r"""
 "needs": [],
 "hints": ["Each choice makes a claim that you can test with your own functions.", "Train from zeros for 1 step, then 10, then 1,000. Print all that comes back, and cross out the claims that it contradicts."],
 "guessable": true,
-"lab_names": ["add_product", "product_weights", "xor_wiring", "forward", "hidden_error", "backward", "train_network", "zero_reason"],
+"lab": {"names": ["add_product", "product_weights", "xor_wiring", "forward", "hidden_error", "backward", "train_network", "zero_reason"], "packages": ["numpy"], "question_seconds": 5.0, "statement_seconds": 5.0},
 "cases": [
-{"dict": {"args": null, "expected": "abcd", "rule": "any_letter", "given": {"dict": {}}, "weight": 0, "name": "zero_reason", "hidden": false}}
+{"dict": {"args": null, "expected": "abcd", "rule": "any_letter", "given": {"dict": {}}, "weight": 0, "name": "zero_reason", "hidden": false, "shortcut": {"dict": {}}}}
 ],
 "mistakes": [
 

@@ -4,27 +4,51 @@ import json
 from dataclasses import asdict, replace
 from typing import Any
 
-from labkit.checking.calling import Namespace, outcomes_of
-from labkit.checking.check import Case, Check, Error, Facts, KnownMistake, Outcome, Part, Verdict
+from labkit.checking.calling import outcomes_of
+from labkit.checking.check import Case, Check, Facts, KnownMistake, Outcome, Part, Terms, Verdict
+from labkit.checking.compare import quirk
 from labkit.checking.inspection import examine
 from labkit.checking.slips import find_slip
 from labkit.checking.values import decode, encode
 from labkit.checking.verdict import assess, first_failure, wants_slip
+from labkit.running.deadline import OutOfTime, deadline
+from labkit.running.left_out import OUT_OF_TIME, Error, Namespace
+from labkit.running.live import as_graded
 
 # Far finer than any tolerance, and coarse enough to be the same on every machine.
 _DIGITS = 8
 # A check in the notebook has to feel instant. The server searches for longer.
 _SEARCH_SECONDS = 0.07
+# The grader runs more cases, and its machine may be the slower one.
+SHARE_OF_LIMITS = 0.5
 
 
 def attempt(check: Check, namespace: Namespace) -> Verdict:
-    outcomes, facts = outcomes_of(namespace, check.cases, check.lab_names), Facts()
-    if (index := first_failure(check, outcomes)) is not None:
-        case = check.cases[index]
-        facts = examine(namespace, case.name, check.lab_names, case.args is not None)
-        if wants_slip(check, outcomes, facts):
-            facts = replace(facts, slip=find_slip(check, namespace, _SEARCH_SECONDS))
-    return assess(check, outcomes, facts)
+    terms, facts = check.lab, Facts()
+    with as_graded(namespace, terms.packages, terms.statement_seconds * SHARE_OF_LIMITS):
+        try:
+            with deadline(terms.question_seconds * SHARE_OF_LIMITS):
+                outcomes = outcomes_of(namespace, check.cases, terms.names)
+        except OutOfTime:
+            outcomes = [Outcome(stopped=OUT_OF_TIME)] * len(check.cases)
+        if (index := first_failure(check, outcomes)) is not None:
+            case = check.cases[index]
+            facts = examine(namespace, case.name, terms.names, case.args is not None)
+            if wants_slip(check, outcomes, facts):
+                facts = replace(facts, slip=find_slip(check, namespace, _SEARCH_SECONDS))
+        verdict = assess(check, outcomes, facts)
+        if verdict.right and (habit := _habit(check, namespace, outcomes[0])):
+            return replace(verdict, notes=(f"Take care: your function {habit}.", *verdict.notes))
+    return verdict
+
+
+def _habit(check: Check, namespace: Namespace, outcome: Outcome) -> str:
+    """Something in a function that passes which the hidden cases or its callers may trip on."""
+    if not check.parameters:
+        return ""
+    if unused := examine(namespace, check.names[0], check.lab.names, True).ignored(check):
+        return f"never uses its argument {unused}"
+    return "" if check.cases[0].rule else quirk(check, check.cases[0], outcome)
 
 
 class StoredCheck:
@@ -32,11 +56,11 @@ class StoredCheck:
 
     def __init__(self, text: str, rules: Namespace) -> None:
         self._text, self._rules = text, rules
-        self._verdict: Verdict | None = None
+        self.verdict: Verdict | None = None
 
     def load(self) -> Check:
-        data = json.loads(self._text)
-        data = {key: tuple(item) if isinstance(item, list) else item for key, item in data.items()}
+        data = _tupled(json.loads(self._text))
+        data["lab"] = Terms(**_tupled(data["lab"]))
         data["parts"] = tuple(Part(**part) for part in data["parts"])
         data["cases"] = [
             Case(**decode(case) | {"rule": self._rules.get(case["dict"]["rule"])})
@@ -50,9 +74,13 @@ class StoredCheck:
 
     def require(self, namespace: Namespace, case: int, slot: int) -> None:
         """Fails with the one message that all cases together give."""
-        self._verdict = self._verdict or attempt(self.load(), namespace)
-        if not self._verdict.passed[case][slot]:
-            raise AssertionError(f"{self._verdict.message}\n")  # otter strips a final quote
+        self.verdict = self.verdict or attempt(self.load(), namespace)
+        if not self.verdict.passed[case][slot]:
+            raise AssertionError(f"{self.verdict.message}\n")  # otter strips a final quote
+
+
+def _tupled(data: dict[str, Any]) -> dict[str, Any]:
+    return {key: tuple(item) if isinstance(item, list) else item for key, item in data.items()}
 
 
 def store(check: Check) -> str:
@@ -60,7 +88,9 @@ def store(check: Check) -> str:
     head = asdict(replace(check, cases=[], mistakes=[]))
     del head["cases"], head["mistakes"]
     cases = [
-        encode(vars(case) | {"rule": case.rule.__name__ if case.rule else ""}, _DIGITS)
+        encode(
+            vars(case) | {"rule": case.rule.__name__ if case.rule else "", "shortcut": {}}, _DIGITS
+        )
         for case in check.cases
     ]
     mistakes = [vars(one) | {"variants": _store_variants(one.variants)} for one in check.mistakes]

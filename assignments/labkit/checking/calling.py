@@ -2,24 +2,23 @@
 
 import copy
 import io
-import linecache
-import sys
-import traceback
+import random
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from labkit.checking.check import Case, Error, Outcome
+from labkit.checking.check import Case, Outcome
 from labkit.checking.inspection import absence, lookalike
 from labkit.checking.values import decode, encode
+from labkit.running.guard import record_error
+from labkit.running.left_out import GUARD, Error, LeftOut, Namespace, clean
+from labkit.running.live import overlaid
 
 MAX_PRINTED = 400
-MAX_ERROR_TEXT = 300
-
-Namespace = dict[str, Any]
+MAX_LEFT_OUT = 5
 
 
 class CappedOutput(io.TextIOBase):
@@ -32,19 +31,23 @@ class CappedOutput(io.TextIOBase):
 
     def write(self, text: str) -> int:
         if len(self.text) <= MAX_PRINTED:
-            self.text += _clean(text, MAX_PRINTED + 1 - len(self.text))
+            self.text += clean(text, MAX_PRINTED + 1 - len(self.text))
         return len(text)
 
 
 def run_case(namespace: Namespace, case: Case, lab_names: tuple[str, ...]) -> Outcome:
     """The outcome, with its value encoded. The answer may change `case.args` in place."""
     answer = namespace.get(case.name)
+    if isinstance(answer, LeftOut):
+        return Outcome(error=answer.cause_)
     if absent := absence(namespace, case.name, function=case.args is not None):
         return Outcome(absent=absent)
     called: set[str] = set()
     fixed = {name: _returning(value, name, called) for name, value in case.given.items()}
     output, value, error = CappedOutput(), None, None
     arrays = {i: (a, a.tobytes()) for i, a in enumerate(case.args or ()) if type(a) is np.ndarray}
+    np.random.seed(0)
+    random.seed(0)
     try:
         with (
             replaced(namespace, fixed, lab_names),
@@ -52,15 +55,24 @@ def run_case(namespace: Namespace, case: Case, lab_names: tuple[str, ...]) -> Ou
             redirect_stderr(CappedOutput()),
         ):
             value = encode(answer if case.args is None else namespace[case.name](*case.args))
-    except NotImplementedError:
-        return Outcome(absent="untouched")
     except (Exception, SystemExit) as raised:
         error = record_error(raised, namespace, getattr(answer, "__globals__", namespace))
-        if error.inside == case.name:
-            error = replace(error, inside="")
+    notes = namespace[GUARD].take_notes() if GUARD in namespace else []
+    if error and error.type == "NotImplementedError":
+        return Outcome(absent="untouched")
     changed = tuple(i for i, (array, before) in arrays.items() if array.tobytes() != before)
-    skipped = len(called) < len(fixed)
-    return Outcome(value, error, printed=output.text, skipped_given=skipped, changed=changed)
+    return Outcome(
+        value,
+        error and _seen_from(case.name, error),
+        printed=output.text,
+        skipped_given=len(called) < len(fixed),
+        changed=changed,
+        left_out=() if error else tuple(_seen_from(case.name, n) for n in notes[:MAX_LEFT_OUT]),
+    )
+
+
+def _seen_from(answer: str, error: Error) -> Error:
+    return replace(error, inside="") if error.inside == answer else error
 
 
 def outcomes_of(namespace: Namespace, cases: list[Case], names: tuple[str, ...]) -> list[Outcome]:
@@ -81,49 +93,16 @@ def replaced(
     namespace: Namespace, functions: Mapping[str, Any], lab_names: tuple[str, ...]
 ) -> Iterator[None]:
     """Puts functions in place of the student's, under every name by which those are called."""
-    saved = []
-    for name, function in functions.items():
-        places = [(namespace, name)]
-        if absence(namespace, name, function=True):
-            if misspelt := lookalike(namespace, name, lab_names, function=True):
-                places.append((namespace, misspelt))
-        else:
-            own = namespace[name]
-            scopes = namespace, getattr(own, "__globals__", {})  # it may live in a helpers.py
-            places = [(scope, key) for scope in scopes for key in scope if scope[key] is own]
-        for scope, key in places:
-            saved.append((scope, key, key in scope, scope.get(key)))
-            scope[key] = function
-    try:
+    with ExitStack() as undo:
+        for name, function in functions.items():
+            own = namespace.get(name)
+            if absence(namespace, name, function=True) or isinstance(own, LeftOut):
+                misspelt = lookalike(namespace, name, lab_names, function=True)
+                undo.enter_context(
+                    overlaid(namespace, {name: function, misspelt or name: function})
+                )
+                continue
+            for scope in (namespace, getattr(own, "__globals__", {})):  # it may be in a helpers.py
+                aliases = {key: function for key, value in scope.items() if value is own}
+                undo.enter_context(overlaid(scope, aliases))
         yield
-    finally:
-        for scope, key, existed, original in reversed(saved):
-            scope[key] = original
-            if not existed:
-                del scope[key]
-
-
-def record_error(raised: BaseException, *scopes: Namespace) -> Error:
-    """The exception, at the last line of the student's own code that it passed through."""
-    file, line, inside, text = "", 0, "", str(raised)
-    for frame, number in traceback.walk_tb(raised.__traceback__):
-        if any(frame.f_globals is scope for scope in scopes):
-            file, line = frame.f_code.co_filename, number or 0
-            inside = inside if frame.f_code.co_name.startswith("<") else frame.f_code.co_name
-    if isinstance(raised, SyntaxError) and not file:
-        file, line, text = raised.filename or "", raised.lineno or 0, str(raised.msg)
-    code = linecache.getline(file, line).strip()
-    if "ipykernel" in sys.modules and not file.startswith("cell"):
-        file = ""  # a kernel names each cell after a temporary file
-    return Error(
-        _clean(type(raised).__name__, 40),
-        _clean(text.strip(), MAX_ERROR_TEXT),
-        _clean(file, 80),
-        line,
-        _clean(code, 120),
-        _clean(inside, 40),
-    )
-
-
-def _clean(text: str, length: int) -> str:
-    return text[:length].encode(errors="replace").decode()

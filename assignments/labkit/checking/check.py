@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from labkit.running.left_out import Error
+
 PUBLIC_SHARE = 0.25
 
 
@@ -28,6 +30,8 @@ class Case:
     weight: float = 1
     name: str = ""  # left out, it is the question's first name
     hidden: bool = False
+    # Like `given`, but only to save the grader time: an answer that fails with it is run without.
+    shortcut: dict[str, Any] = field(default_factory=dict)
 
 
 class Wrong(Exception):
@@ -36,19 +40,6 @@ class Wrong(Exception):
     def __init__(self, seen: str, mistake: str = "", detail: str = "") -> None:
         super().__init__(seen)
         self.seen, self.mistake, self.detail = seen, mistake, detail
-
-
-@dataclass(frozen=True)
-class Error:
-    type: str
-    text: str = ""
-    file: str = ""
-    line: int = 0
-    code: str = ""
-    inside: str = ""  # the function that the line is in, unless that is the answer itself
-
-    def __str__(self) -> str:
-        return f"{self.type}: {self.text}" if self.text else self.type
 
 
 @dataclass(frozen=True)
@@ -62,6 +53,7 @@ class Outcome:
     printed: str = ""
     skipped_given: bool = False
     changed: tuple[int, ...] = ()  # the positions of the arguments that it changed in place
+    left_out: tuple[Error, ...] = ()  # the statements that failed, or used what was left out
     secret: bool = False  # the code had held a hidden case, so nothing that it wrote is shown
 
     @property
@@ -87,7 +79,7 @@ class Facts:
     unused: tuple[str, ...] = ()
     borrowed: tuple[str, ...] = ()  # data that it reads from the notebook
     assigned_in: str = ""
-    setback: Error | None = None  # the failed statement that would have defined a missing name
+    in_text_cell: str = ""  # the text cell that holds the answer, which is therefore never run
     slip: Slip | None = None
 
     def ignored(self, check: "Check") -> str:
@@ -109,6 +101,16 @@ class KnownMistake:
 
 
 @dataclass(frozen=True)
+class Terms:
+    """What holds for all of a lab's questions, in the notebook as on the grader."""
+
+    names: tuple[str, ...]  # of all its answers
+    packages: tuple[str, ...]  # as they are imported
+    question_seconds: float
+    statement_seconds: float
+
+
+@dataclass(frozen=True)
 class Check:
     """One question, ready to be run. Its public cases come first."""
 
@@ -124,7 +126,7 @@ class Check:
     needs: tuple[str, ...]
     hints: tuple[str, ...]
     guessable: bool
-    lab_names: tuple[str, ...]
+    lab: Terms
 
     def public(self) -> "Check":
         cases = [case for case in self.cases if not case.hidden]
@@ -146,6 +148,10 @@ class Check:
             for case in self.cases
         ]
 
+    def earned(self, passed: list[list[bool]]) -> float:
+        pairs = zip(self.shares(), passed, strict=False)
+        return sum(share * sum(slots) / len(slots) for share, slots in pairs)
+
     def slots(self, case: Case) -> int:
         """Into how many equal marks a case is split: one for each value that is compared."""
         return 1 if case.rule or self.parts[0].any_values else len(self.parts)
@@ -157,6 +163,7 @@ class Verdict:
     message: str = ""
     mistake: str = ""
     attempted: bool = True
+    notes: tuple[str, ...] = ()  # worth saying, whether it is right or not
 
     @property
     def right(self) -> bool:

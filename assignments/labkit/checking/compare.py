@@ -90,16 +90,18 @@ def constant_parts(check: Check, outcomes: list[Outcome]) -> list[bool]:
     wanted = [None if case.rule else split(check, case.expected) for case in check.cases]
     varies = len(outcomes) > 1 and check.cases[0].args is not None
     return [
-        varies and not part.any_values and _is_fixed(got, index) and not _is_fixed(wanted, index)
+        varies and _is_fixed(part, got, index) and not _is_fixed(part, wanted, index)
         for index, part in enumerate(check.parts)
     ]
 
 
-def _is_fixed(splits: list[list[Any] | None], index: int) -> bool:
+def _is_fixed(part: Part, splits: list[list[Any] | None], index: int) -> bool:
     """Whether one part is always the same array, or is always filled with the same number."""
     arrays = [a for parts in splits if parts and (a := as_array(parts[index])) is not None]
     if len(arrays) < len(splits):
         return False
+    if part.any_values:
+        return len({array.shape for array in arrays}) == 1
     numbers = np.concatenate([array.ravel() for array in arrays])
     return bool((numbers == numbers[:1]).all()) or all(np.array_equal(a, arrays[0]) for a in arrays)
 

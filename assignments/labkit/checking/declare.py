@@ -62,11 +62,8 @@ class Lab:
     questions: Sequence[Question]
     written: Sequence[str] = ()  # names of text answers, which go to the instructor unmarked
     given: dict[str, Callable[..., Any]] = field(default_factory=dict)  # handed out in the notebook
+    packages: Sequence[str] = ()  # that answers may use besides numpy, as pip names them
 
     @property
     def names(self) -> tuple[str, ...]:
         return (*(name for question in self.questions for name in question.names), *self.written)
-
-    @property
-    def helper_names(self) -> tuple[str, ...]:
-        return (*self.given, *(name for question in self.questions for name in question.helpers))

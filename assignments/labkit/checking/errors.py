@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from labkit.checking.check import Error
+from labkit.running.left_out import OUT_OF_TIME, STOPPED, Error
 
 
 class Family(NamedTuple):
@@ -13,6 +13,11 @@ class Family(NamedTuple):
 
 
 UNKNOWN = Family("", "", "")
+TOO_SLOW = Family(
+    "too-slow",
+    f"^{OUT_OF_TIME}",
+    "It is too slow for the grader. Look for an endless loop, or for far more steps than it needs.",
+)
 FAMILIES = (
     Family(
         "pasted-character",
@@ -25,11 +30,11 @@ FAMILIES = (
         r"^(Syntax|Indentation|Tab)Error",
         "Python could not read that line. Check its brackets, colons and indentation.",
     ),
+    TOO_SLOW,
     Family(
         "missing-import",
         r"^(ModuleNotFound|Import)Error",
-        "The grader has numpy, matplotlib, tqdm and Python's own modules, and nothing else. "
-        "Write the answer with those. If it is a file of your own, hand that in too.",
+        "Check the spelling. If it is a file of your own, hand that in too.",
     ),
     Family(
         "missing-file",
@@ -180,9 +185,10 @@ def family(error: Error) -> Family:
     return next((known for known in FAMILIES if re.search(known.pattern, text)), UNKNOWN)
 
 
-def undefined_name(error: Error | None) -> str:
-    match = re.match(r"NameError: name '(\w+)'", str(error))
-    return match[1] if match else ""
+def is_own(error: Error) -> bool:
+    """Whether the same would happen on the student's own machine."""
+    elsewhere = error.package or error.earlier or error.type == STOPPED
+    return not elsewhere and family(error).id not in ("missing-file", "syntax-error")
 
 
 def locate(error: Error) -> str:

@@ -16,9 +16,12 @@ from typing import Any
 
 import numpy as np
 
-from labkit.checking.calling import Namespace, outcomes_of
+from labkit.checking.calling import outcomes_of
 from labkit.checking.check import Case, Check, Slip
 from labkit.checking.compare import passes
+from labkit.running.guarded import compiled
+from labkit.running.left_out import Namespace
+from labkit.running.parsing import parse
 
 # In the order of the search: the most telling first, the most numerous last.
 ADVICE = {
@@ -51,12 +54,12 @@ def find_slip(check: Check, namespace: Namespace, seconds: float) -> Slip | None
         return None
     try:
         source = textwrap.dedent(inspect.getsource(answer.__code__))
-        module = ast.parse(source)
-    except Exception:  # the source is gone, or is not a whole statement
+        module = ast.Module(parse(source, ""), [])
+    except Exception:  # the source is gone
         return None
-    if not source.startswith("def "):
+    if not (source.startswith("def ") and isinstance(module.body[0], ast.FunctionDef)):
         return None
-    editor = _Editor(answer, check.lab_names)
+    editor = _Editor(answer, check.lab.names)
     edits = [
         (kind, parent, field, node, new)
         for parent, field, node in _places(module.body[0])
@@ -80,7 +83,7 @@ def find_slip(check: Check, namespace: Namespace, seconds: float) -> Slip | None
 class _Editor:
     def __init__(self, answer: FunctionType, lab_names: tuple[str, ...]) -> None:
         scope, code = answer.__globals__, answer.__code__
-        self._variables = code.co_varnames
+        self._variables = [name for name in code.co_varnames if not name.startswith("__")]
         self._parameters = code.co_varnames[: code.co_argcount]
         self._functions = {
             name: scope[name]
@@ -182,7 +185,7 @@ def _swapped(parent: ast.AST, field: str, node: ast.AST, new: ast.AST) -> Iterat
 
 def _compiled(module: ast.Module, answer: FunctionType) -> FunctionType:
     """The edited function, made without running its def line again."""
-    codes = [one for one in compile(module, "", "exec").co_consts if isinstance(one, CodeType)]
+    codes = [one for one in compiled(module.body, "").co_consts if isinstance(one, CodeType)]
     edited = FunctionType(codes[-1], answer.__globals__, argdefs=answer.__defaults__)
     edited.__kwdefaults__ = answer.__kwdefaults__
     return edited
@@ -191,7 +194,7 @@ def _compiled(module: ast.Module, answer: FunctionType) -> FunctionType:
 def _is_right(check: Check, case: Case, namespace: Namespace, edited: FunctionType) -> bool:
     answer, namespace[case.name] = namespace[case.name], edited
     try:
-        (outcome,) = outcomes_of(namespace, [case], check.lab_names)
+        (outcome,) = outcomes_of(namespace, [case], check.lab.names)
     finally:
         namespace[case.name] = answer
     return all(passes(check, case, outcome))

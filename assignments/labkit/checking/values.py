@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from labkit.running.left_out import LeftOut, Needed
+
 Array = NDArray[Any]
 
 MAX_ITEMS = 250_000
@@ -59,6 +61,8 @@ def encode(value: Any, digits: int | None = None) -> Any:
         return scalar(item)
 
     def scalar(item: Any) -> Any:
+        if isinstance(item, LeftOut):
+            raise Needed(item)
         if item is None:
             return None
         if isinstance(item, str):

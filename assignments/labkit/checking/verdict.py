@@ -1,14 +1,16 @@
 """From an answer's outcomes to its marks, its named mistake and one message."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from labkit.checking import compare, wording
-from labkit.checking.check import Check, Error, Facts, KnownMistake, Outcome, Verdict
-from labkit.checking.errors import family
+from labkit.checking.check import Check, Facts, KnownMistake, Outcome, Verdict
+from labkit.checking.errors import TOO_SLOW, family, is_own
 from labkit.checking.patterns import Diagnosis, recognise
 from labkit.checking.slips import ADVICE
+from labkit.running.left_out import OUT_OF_TIME, Error
 
 NOTHING = Diagnosis("", "")
 CONSTANT = Diagnosis(
@@ -20,8 +22,11 @@ def assess(check: Check, outcomes: list[Outcome], facts: Facts) -> Verdict:
     """`facts` are about the answer of `first_failure`, and are only read if there is one."""
     passed = [compare.passes(check, *pair) for pair in zip(check.cases, outcomes, strict=True)]
     failed = [index for index, slots in enumerate(passed) if not all(slots)]
+    notes = wording.left_out(outcomes)
     if not failed:
-        return Verdict(passed)
+        return Verdict(passed, notes=notes)
+    if crashed := _as_crashed(outcomes):
+        return assess(check, crashed, facts)
     shown = min(failed, key=lambda index: _priority(check, outcomes, index))
     case, outcome = check.cases[shown], outcomes[shown]
     with np.errstate(all="ignore"):
@@ -29,14 +34,29 @@ def assess(check: Check, outcomes: list[Outcome], facts: Facts) -> Verdict:
         diagnosis, known = _diagnose(check, outcomes, facts, failed, shown, all(constant))
     # A constant that happens to be right on some case earns nothing there.
     passed = [[ok and not lucky for ok, lucky in zip(s, constant, strict=False)] for s in passed]
+    # Nor does a function earn anything if it fails a public case that carries no marks itself.
+    if check.parameters and any(
+        not (check.cases[i].hidden or check.cases[i].weight) for i in failed
+    ):
+        passed = [[False] * len(slots) for slots in passed]
     if known and known.untouched:
         return Verdict(passed, f"{wording.NOT_ATTEMPTED} {known.explanation}", attempted=False)
-    if outcome.absent and not (diagnosis.id or facts.setback):
+    if outcome.absent and not diagnosis.id:
         begun = any(other.absent != outcome.absent for other in outcomes)
         return Verdict(passed, wording.not_attempted(case, outcome, begun), attempted=begun)
     if known:
         diagnosis = diagnosis._replace(id=known.id, cause=known.explanation)
-    return Verdict(passed, wording.explain(check, case, outcome, facts, diagnosis), diagnosis.id)
+    message = wording.explain(check, case, outcome, facts, diagnosis)
+    return Verdict(passed, message, diagnosis.id, notes=notes)
+
+
+def _as_crashed(outcomes: list[Outcome]) -> list[Outcome]:
+    """A line that fails in every call, and not only on the grader, is part of a wrong answer."""
+    errors = [next(filter(is_own, outcome.left_out), None) for outcome in outcomes]
+    if not all(errors) or len({error.line for error in errors if error}) > 1:
+        return []
+    pairs = zip(outcomes, errors, strict=True)
+    return [replace(outcome, value=None, error=error, left_out=()) for outcome, error in pairs]
 
 
 def wants_slip(check: Check, outcomes: list[Outcome], facts: Facts) -> bool:
@@ -69,7 +89,7 @@ def _diagnose(
     constant: bool,
 ) -> tuple[Diagnosis, KnownMistake | None]:
     """The general diagnosis, and the declared mistake if this is one."""
-    errors = [facts.setback or outcomes[index].error for index in failed]
+    errors = [outcomes[index].error for index in failed]
     certain = _from_source(check, outcomes[shown], facts)
     general = certain or _from_outcomes(check, outcomes, failed, shown, errors)
     if not certain:
@@ -96,9 +116,14 @@ def _diagnose(
 
 def _from_source(check: Check, outcome: Outcome, facts: Facts) -> Diagnosis | None:
     """Causes that the code itself shows, whatever it returned."""
-    if facts.setback:
-        known = family(facts.setback)
-        return Diagnosis(known.id, known.cause)
+    if (error := outcome.error) and error.package:
+        return Diagnosis("missing-import", wording.write_it_with(check.lab.packages))
+    if error and error.earlier:
+        return Diagnosis(family(error).id, family(error).cause)
+    if outcome.stopped == OUT_OF_TIME:
+        return Diagnosis(TOO_SLOW.id, TOO_SLOW.cause)
+    if facts.in_text_cell:
+        return Diagnosis("in-text-cell", "Make that a code cell, and run it.")
     if outcome.absent == "overwritten":
         return Diagnosis("overwritten", "Give that variable another name, and run all again.")
     if outcome.absent == "untouched" and facts.assigned_in:

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from labkit.checking.calling import MAX_PRINTED
-from labkit.checking.check import Case, Check, Error, Facts, Outcome
+from labkit.checking.calling import MAX_LEFT_OUT, MAX_PRINTED
+from labkit.checking.check import Case, Check, Facts, Outcome
 from labkit.checking.compare import numbers_of, objection, right_parts, split
 from labkit.checking.errors import locate
 from labkit.checking.patterns import Diagnosis
 from labkit.checking.values import describe, show
+from labkit.running.left_out import STOPPED, Error
 
 NOT_ATTEMPTED = "Not attempted."
 
@@ -26,13 +27,16 @@ def not_attempted(case: Case, outcome: Outcome, begun: bool) -> str:
 def explain(check: Check, case: Case, outcome: Outcome, facts: Facts, diagnosis: Diagnosis) -> str:
     """What was seen and its likely cause, then the evidence."""
     secret = case.hidden or outcome.secret
-    if facts.setback:
-        seen = f"{case.name} depends on code that did not run, in {locate(facts.setback)}."
-        return _join(seen, diagnosis.cause, quote(facts.setback))
+    if (error := outcome.error) and error.package:
+        seen = f"{case.name} gets its value from {error.package}, which the grader does not have."
+        return _join(seen, diagnosis.cause, [*filter(None, [error.code])])
+    if error and error.earlier:
+        seen = f"{case.name} depends on code that the grader cannot run, in {locate(error)}."
+        return _join(seen, diagnosis.cause, quote(error, secret))
     if outcome.absent:
         return _join(_absent(case, outcome, facts), diagnosis.cause, [])
     if outcome.stopped:
-        seen, evidence = f"{case.name} {outcome.stopped}, so the grader stopped it.", []
+        seen, evidence = f"{case.name} {outcome.stopped}, and was stopped.", []
     elif outcome.error:
         where = f" in {locate(outcome.error)}" if outcome.error.line else ""
         seen, evidence = f"{case.name} stopped with an error{where}.", quote(outcome.error, secret)
@@ -47,6 +51,33 @@ def explain(check: Check, case: Case, outcome: Outcome, facts: Facts, diagnosis:
         more = " ..." if len(outcome.printed) > MAX_PRINTED else ""
         evidence += ["It printed:", indent(outcome.printed[:MAX_PRINTED].rstrip() + more, "  ")]
     return _join(diagnosis.seen or seen, diagnosis.cause, evidence)
+
+
+def write_it_with(packages: tuple[str, ...]) -> str:
+    return (
+        f"This lab asks for {' and '.join(packages)}: work the value out with that. Other packages "
+        "may print and plot. If it is a file of your own, hand that in too."
+    )
+
+
+def left_out(outcomes: list[Outcome]) -> tuple[str, ...]:
+    """A note on each line that was left out in any of the calls."""
+    notes: dict[tuple[str, int], str] = {}
+    for outcome in outcomes:
+        for error in outcome.left_out:
+            notes.setdefault((error.file, error.line), left_out_note(error, outcome.secret))
+    return tuple(notes.values())[:MAX_LEFT_OUT]
+
+
+def left_out_note(error: Error, secret: bool = False) -> str:
+    if error.type == STOPPED and not secret:
+        return f"{locate(error)} {error.text}, and was left out: {error.code}"
+    cause = (
+        f"the grader does not have {error.package}" if error.package else quote(error, secret)[-1]
+    )
+    return (
+        f"Left out {locate(error) or 'a line'}: {'  ->  '.join(filter(None, [error.code, cause]))}"
+    )
 
 
 def quote(error: Error, secret: bool = False) -> list[str]:
@@ -79,6 +110,8 @@ def _join(seen: str, cause: str, evidence: list[str]) -> str:
 
 
 def _absent(case: Case, outcome: Outcome, facts: Facts) -> str:
+    if facts.in_text_cell:
+        return f"{case.name} is in a text cell, {facts.in_text_cell}, where nothing is run."
     if outcome.absent == "overwritten":
         where = facts.assigned_in or "one of your cells"
         return f"{case.name} is no longer a function: `{case.name} = ...` in {where} overwrote it."

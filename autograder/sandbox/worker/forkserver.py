@@ -1,4 +1,4 @@
-"""A clean process with numpy and matplotlib loaded, which forks one worker after another.
+"""A clean process with a lab's packages loaded, which forks one worker after another.
 
 It never holds the reference or a submission: a worker reads its own from the judge.
 """
@@ -16,24 +16,30 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+import msgspec
 import psutil
 
 from autograder.sandbox import protocol
 from autograder.sandbox.worker import surroundings
 from autograder.sandbox.worker.confinement import Confinement, Guard
-from autograder.sandbox.worker.serving import Server
+from autograder.sandbox.worker.serving import serve
 from labkit.checking.calling import CappedOutput
 
 
 class ForkServer:
-    def __init__(self, guard: Guard, memory_mb: int, cpu_seconds: int, longest_sleep: float):
+    def __init__(self, setup: protocol.Setup) -> None:
         self._control = socket.socket(fileno=os.dup(0))
         self._find = shutil.which("find") or "find"
         self._scratch = Path.cwd()
-        self._cpu_seconds = cpu_seconds
+        self._cpu_seconds = setup.cpu_seconds
         self._position = mmap.mmap(-1, protocol.POSITION.size)
-        self._confinement = Confinement(guard, self._scratch, surroundings.libraries(), memory_mb)
-        surroundings.prepare(self._scratch, longest_sleep)
+        self._confinement = Confinement(
+            Guard(setup.guard),
+            self._scratch,
+            surroundings.libraries(setup.packages),
+            setup.memory_mb,
+        )
+        surroundings.prepare(self._scratch, setup.packages, setup.longest_sleep)
         self._address_space = psutil.Process().memory_info().vms
         os.environ.clear()
         tempfile.tempdir = str(self._scratch)
@@ -83,13 +89,12 @@ class ForkServer:
                 channel.send(protocol.Ready(str(error)))
             else:
                 channel.send(protocol.Ready())
-                Server(channel, self._position).serve()
+                serve(channel, self._position)
         except MemoryError:
             os._exit(protocol.OUT_OF_MEMORY)
         finally:
             os._exit(1)
 
 
-def main(guard: str, memory_mb: str, cpu_seconds: str, longest_sleep: str) -> None:
-    del sys.argv[1:]
-    ForkServer(Guard(guard), int(memory_mb), int(cpu_seconds), float(longest_sleep)).run()
+def main() -> None:
+    ForkServer(msgspec.json.decode(sys.argv.pop(), type=protocol.Setup)).run()

@@ -17,60 +17,73 @@ from autograder.sandbox.worker.notebook import Notebook, set_timer
 from labkit.checking.attempt import StoredCheck
 from labkit.checking.calling import replaced, run_case
 from labkit.checking.check import Case, Facts, Outcome
-from labkit.checking.inspection import absence, examine
+from labkit.checking.inspection import examine
 from labkit.checking.slips import find_slip
 from labkit.checking.values import decode, encode
+from labkit.running.left_out import STOPPED, Error, LeftOut, Namespace
+from labkit.running.live import overlaid
 
 _SEARCH_SECONDS = 0.5
 
 
+def serve(channel: protocol.WorkerEnd, position: mmap.mmap) -> None:
+    request = channel.receive()
+    assert isinstance(request, protocol.RunNotebook)
+    notebook = Notebook(request, position)
+    notebook.run()
+    Server(channel, notebook, request).serve()
+
+
 class Server:
-    def __init__(self, channel: protocol.WorkerEnd, position: mmap.mmap) -> None:
-        self._channel = channel
-        self._notebook = Notebook(position)
-        self._names: tuple[str, ...] = ()
+    def __init__(
+        self, channel: protocol.WorkerEnd, notebook: Notebook, lab: protocol.RunNotebook
+    ) -> None:
+        self._channel, self._notebook, self._names = channel, notebook, lab.terms.names
+        self._states: dict[protocol.State | None, Namespace] = {
+            protocol.State(id, number, name, notebook.replaced_in.get(name, "")): changed
+            for id in lab.questions
+            for number, changed in enumerate(notebook.checkpoints.earlier_states(id))
+            for name in list(changed)[:1]
+        }
 
     def serve(self) -> None:
+        notes = self._notebook.guard.take_notes()
+        self._channel.send(protocol.Ran(notes, list(filter(None, self._states))))
         while True:
-            match request := self._channel.receive():
-                case protocol.RunNotebook():
-                    self._names = request.names
-                    self._notebook.run(request)
-                    self._channel.send(
-                        protocol.Ran([error for error, _ in self._notebook.setbacks])
-                    )
-                case protocol.RunCases():
-                    self._channel.send(protocol.Outcomes(self._run_cases(request)))
-                case protocol.Examine():
-                    self._channel.send(protocol.Examined(self._examine(request)))
-                case protocol.FindSlip():
-                    check = StoredCheck(request.check, {}).load()
-                    slip = find_slip(check, self._notebook.namespace, _SEARCH_SECONDS)
-                    self._channel.send(protocol.Examined(Facts(slip=slip)))
+            request = self._channel.receive()
+            assert isinstance(request, protocol.RunCases | protocol.Examine | protocol.FindSlip)
+            with overlaid(self._notebook.namespace, self._states.get(request.state, {})):
+                self._channel.send(self._reply(request))
+
+    def _reply(
+        self, request: protocol.RunCases | protocol.Examine | protocol.FindSlip
+    ) -> protocol.Outcomes | protocol.Examined:
+        namespace = self._notebook.namespace
+        if isinstance(request, protocol.RunCases):
+            return protocol.Outcomes(self._run_cases(request))
+        if isinstance(request, protocol.FindSlip):
+            slip = find_slip(StoredCheck(request.check, {}).load(), namespace, _SEARCH_SECONDS)
+            return protocol.Examined(Facts(slip=slip))
+        facts = examine(namespace, request.name, self._names, request.function)
+        replaced_in = self._notebook.replaced_in.get(request.name, "")
+        return protocol.Examined(replace(facts, assigned_in=replaced_in))
 
     def _run_cases(self, request: protocol.RunCases) -> list[Outcome]:
         namespace, outcomes = self._notebook.namespace, []
-        stand_ins = {name: self._stand_in(name, count) for name, count in request.stand_ins.items()}
+        functions = {name: self._stand_in(name, count) for name, count in request.stand_ins.items()}
+        for name in request.left_out:
+            functions[name] = LeftOut(Error(STOPPED, f"calls {name}, which is not right yet"))
         set_timer(request.seconds)
-        with replaced(namespace, stand_ins, self._names):
+        with replaced(namespace, functions, self._names):
             for wire in request.cases:
-                surroundings.reseed()
+                surroundings.reseed_entropy()
                 case = Case(decode(wire.args), given=decode(wire.given), name=wire.name)
                 outcome = run_case(namespace, case, self._names)
                 if outcome.error and outcome.error.type.endswith("MemoryError"):
                     os._exit(protocol.OUT_OF_MEMORY)
                 outcomes.append(outcome)
-                surroundings.close_figures()
         set_timer(0)
         return outcomes
-
-    def _examine(self, request: protocol.Examine) -> Facts:
-        notebook, name = self._notebook, request.name
-        facts = examine(notebook.namespace, name, self._names, request.function)
-        gone = absence(notebook.namespace, name, request.function) in ("missing", "untouched")
-        lacking = name if gone else request.undefined
-        setback = notebook.blame(lacking) if lacking else None
-        return replace(facts, setback=setback, assigned_in=notebook.assigned_in.get(name, ""))
 
     def _stand_in(self, name: str, count: int) -> Callable[..., Any]:
         """A function that has the judge's reference do the work."""

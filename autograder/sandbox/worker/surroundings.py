@@ -3,7 +3,6 @@
 import builtins
 import importlib
 import os
-import pkgutil
 import random
 import sys
 import sysconfig
@@ -15,30 +14,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 
-import labkit
 from autograder.sandbox.protocol import SLEPT
+from labkit.running.left_out import UNSEEN
 
-# All that a student can import besides the standard library, whatever else is installed.
-PACKAGES = """numpy tqdm matplotlib mpl_toolkits PIL contourpy cycler dateutil fontTools
-    kiwisolver packaging pyparsing six""".split()  # noqa: SIM905
-_PRELOADED = ("labkit.data", "IPython.display", "tqdm", "zipfile", "matplotlib.colors")
+_PRELOADED = ("IPython.core.inputtransformer2", "labkit.data", "numpy.random", "tqdm", "zipfile")
 
 _entropy = random.Random()
-
-
-class Muted(ModuleType):
-    """Our own plots and checks. They define nothing, so the grader need not run them."""
-
-    def __getattr__(self, name: str) -> "Muted":
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return self
-
-    def __call__(self, *args: Any, **keywords: Any) -> "Muted":
-        return self
 
 
 class _PackageFinder:
@@ -49,33 +32,33 @@ class _PackageFinder:
         return self._specs.get(name)
 
 
-def prepare(scratch: Path, longest_sleep: float) -> None:
+def prepare(scratch: Path, packages: list[str], longest_sleep: float) -> None:
     for name in _PRELOADED:
         importlib.import_module(name)
-    _mute_labkit()
+    _limit_imports(scratch, packages)
     _imitate_notebook(longest_sleep)
     _remove_entropy()
-    _limit_imports(scratch)
 
 
 def reseed() -> None:
     np.random.seed(0)
     random.seed(0)
+    reseed_entropy()
+
+
+def reseed_entropy() -> None:
     _entropy.seed(0)
 
 
-def close_figures(*args: Any, **keywords: Any) -> None:
-    """What a notebook does after showing its figures. Nobody sees these, so none is drawn."""
-    if plt.get_fignums():
-        plt.close("all")
-
-
-def _mute_labkit() -> None:
-    muted = Muted("labkit.plots")
-    modules = pkgutil.iter_modules([str(Path(labkit.__file__).with_name("plots"))], "labkit.plots.")
-    for name in ("labkit.plots", *(module.name for module in modules)):
-        sys.modules[name] = muted
-    vars(labkit).update(plots=muted, open_lab=muted)
+def _pylab() -> ModuleType:
+    """numpy, under the name that also brings pyplot along."""
+    module = ModuleType("pylab")
+    for part in (np, np.random, np.linalg):
+        vars(module).update({name: vars(part)[name] for name in part.__all__ if name in vars(part)})
+    for name in ("abs", "bool", "max", "min", "pow", "round"):
+        vars(module)[name] = vars(builtins)[name]
+    vars(module).update(np=np, plt=UNSEEN, __getattr__=UNSEEN.__getattr__)
+    return module
 
 
 def _imitate_notebook(longest_sleep: float) -> None:
@@ -83,19 +66,14 @@ def _imitate_notebook(longest_sleep: float) -> None:
         if seconds > longest_sleep:
             os._exit(SLEPT)
 
+    sys.modules["pylab"] = _pylab()
     vars(time)["sleep"] = sleep
-    vars(plt).update(show=close_figures, pause=sleep)
-    vars(builtins)["display"] = sys.modules["IPython.display"].display
+    vars(builtins)["display"] = UNSEEN
     tqdm = sys.modules["tqdm"]
     tqdm.tqdm.monitor_interval = 0  # its monitor is a thread
-    sys.modules["tqdm.notebook"] = sys.modules["tqdm.auto"] = vars(tqdm)["notebook"] = tqdm
+    for name in ("auto", "autonotebook", "notebook"):
+        sys.modules[f"tqdm.{name}"] = vars(tqdm)[name] = tqdm.std
     warnings.simplefilter("ignore")
-    # The first figure loads fonts and fills caches. Do that once, for every worker to share.
-    plt.plot([0, 1], label="line")
-    plt.scatter([0], [0])
-    plt.legend()
-    plt.tight_layout()
-    close_figures()
 
 
 def _remove_entropy() -> None:
@@ -110,12 +88,12 @@ def _remove_entropy() -> None:
     vars(random)["seed"] = vars(random)["_inst"].seed
 
 
-def _specs() -> dict[str, ModuleSpec]:
-    return {name: spec for name in PACKAGES if (spec := find_spec(name))}
+def _specs(packages: list[str]) -> dict[str, ModuleSpec]:
+    return {name: spec for name in (*packages, "tqdm") if (spec := find_spec(name))}
 
 
-def _limit_imports(scratch: Path) -> None:
-    specs = _specs()
+def _limit_imports(scratch: Path, packages: list[str]) -> None:
+    specs = _specs(packages)
     standard = Path(sysconfig.get_path("stdlib"))
     sys.path[:] = [str(scratch), str(standard), *(p for p in sys.path if p.endswith("lib-dynload"))]
     builtin_finders = [f for f in sys.meta_path if f.__module__.startswith("_frozen_importlib")]
@@ -123,11 +101,11 @@ def _limit_imports(scratch: Path) -> None:
     sys.dont_write_bytecode = True
 
 
-def libraries() -> list[Path]:
+def libraries(packages: list[str]) -> list[Path]:
     """The packages' files, which must stay readable."""
     places = [
         Path(place)
-        for spec in _specs().values()
+        for spec in _specs(packages).values()
         for place in spec.submodule_search_locations or [str(spec.origin)]
     ]
     # Wheels keep their shared libraries in a folder beside the package.
