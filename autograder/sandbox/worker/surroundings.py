@@ -20,6 +20,7 @@ import numpy as np
 
 import labkit
 from autograder.sandbox.protocol import SLEPT
+from autograder.sandbox.worker import versions
 
 # All that a student can import besides the standard library, whatever else is installed.
 PACKAGES = """numpy tqdm matplotlib mpl_toolkits PIL contourpy cycler dateutil fontTools
@@ -52,6 +53,7 @@ class _PackageFinder:
 def prepare(scratch: Path, longest_sleep: float) -> None:
     for name in _PRELOADED:
         importlib.import_module(name)
+    versions.even_out()
     _mute_labkit()
     _imitate_notebook(longest_sleep)
     _remove_entropy()
