@@ -26,6 +26,8 @@ from autograder.settings import Settings
 
 # Enough for the largest notebook that is accepted. It also bounds what a callback can allocate.
 _JUDGE_MEMORY = 640 * MB
+# From 3.14 on, Linux too would start each judge afresh, which is slower and forgets the checkout.
+_CONTEXT = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def grade_all(
     """Each task's index and result, as they finish."""
     count = max(1, min(jobs or available_cores(), len(tasks)))
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(count, initializer=_start, initargs=(lab, settings, guard)) as pool:
+    with ProcessPoolExecutor(count, _CONTEXT, _start, (lab, settings, guard)) as pool:
         try:
             futures = {pool.submit(_grade, task): index for index, task in enumerate(tasks)}
             for future in as_completed(futures):

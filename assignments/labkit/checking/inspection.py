@@ -11,8 +11,8 @@ import numpy as np
 
 from labkit.checking.check import Facts
 
-_STUB_OPERATIONS = {"RESUME", "NOP", "LOAD_CONST", "RETURN_VALUE", "RETURN_CONST"}
-_STUB_BYTES = 12
+_IDLE_OPERATIONS = {"RESUME", "NOP", "RETURN_VALUE"}
+_STUB_BYTES = 24
 
 
 def absence(namespace: dict[str, Any], name: str, function: bool) -> str:
@@ -29,10 +29,10 @@ def is_stub(answer: Any) -> bool:
     if not isinstance(answer, FunctionType):
         return answer is ...
     code = answer.__code__
-    return (
-        len(code.co_code) <= _STUB_BYTES
-        and all(step.opname in _STUB_OPERATIONS for step in dis.get_instructions(code))
-        and all(constant in (None, ..., answer.__doc__) for constant in code.co_consts)
+    # Which instruction loads a constant changes with almost every Python.
+    return len(code.co_code) <= _STUB_BYTES and all(
+        step.argval in (None, ...) if "CONST" in step.opname else step.opname in _IDLE_OPERATIONS
+        for step in dis.get_instructions(code)
     )
 
 
