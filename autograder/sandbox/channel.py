@@ -14,16 +14,19 @@ from autograder.sandbox.launcher import Ending, Launcher
 
 MAX_SCRATCH_BYTES = 64 * 2**20
 OUT_OF_TIME = "ran out of time (is there an endless loop?)"
+OUT_OF_MEMORY = "ran out of memory"
 CRASHED = "crashed Python"
 
 _POLL_SECONDS = 0.1
+# Memory fills fast. Looking this often finds the statement that fills it still running.
+_WAIT_SECONDS = 0.01
 # On however busy a machine, a process that wants the CPU gets some within this many polls.
 _POLLS_WITHOUT_CPU = 200
 _REASONS = {
     -signal.SIGPROF: OUT_OF_TIME,
     -signal.SIGXCPU: OUT_OF_TIME,
     protocol.SLEPT: "slept too long",
-    protocol.OUT_OF_MEMORY: "ran out of memory",
+    protocol.OUT_OF_MEMORY: OUT_OF_MEMORY,
 }
 
 
@@ -38,8 +41,9 @@ class Channel:
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
         pid, self._socket = launcher.next_worker()
-        self._socket.settimeout(_POLL_SECONDS)
+        self._socket.settimeout(_WAIT_SECONDS)
         self._process = psutil.Process(pid)
+        self._most_resident = launcher.most_resident_bytes()
         self._buffer = bytearray()
         self._polled_at, self._idle_polls, self._cpu = time.monotonic(), 0, 0.0
         self._judge_start = time.process_time()
@@ -91,6 +95,7 @@ class Channel:
             try:
                 data = self._socket.recv(2**16)
             except TimeoutError:
+                self._enforce_memory()
                 continue
             except OSError:
                 data = b""
@@ -111,6 +116,13 @@ class Channel:
             raise Stopped(OUT_OF_TIME)
         if self._launcher.scratch_bytes() > MAX_SCRATCH_BYTES:
             raise Stopped("wrote too much to disk")
+        self._enforce_memory()
+
+    def _enforce_memory(self) -> None:
+        """Only Linux refuses an allocation past the limit. This holds anywhere."""
+        with suppress(psutil.Error):
+            if self._process.memory_info().rss > self._most_resident:
+                raise Stopped(OUT_OF_MEMORY)
 
     def _poll(self) -> bool:
         """Reads the worker's clock, if it has not been read of late."""

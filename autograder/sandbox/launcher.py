@@ -9,6 +9,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 import labkit
 from autograder.errors import Problem
 from autograder.sandbox import protocol
@@ -36,6 +38,7 @@ class Launcher:
 
     def __init__(self, guard: Guard, limits: Limits) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="neuronlab-")).resolve()
+        self._memory = limits.memory_mb * 2**20
         self._control, theirs = socket.socketpair()
         homes = dict.fromkeys([str(Path(__file__).parents[2]), str(labkit.HOME)])
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
@@ -68,6 +71,10 @@ class Launcher:
     def end_worker(self) -> Ending:
         self._control.sendall(b".")
         return Ending(*protocol.ENDING.unpack(self._control.recv(protocol.ENDING.size)))
+
+    def most_resident_bytes(self) -> int:
+        """A worker's allowance, on top of what it shares with the fork server."""
+        return psutil.Process(self._server.pid).memory_info().rss + self._memory
 
     def scratch_bytes(self) -> int:
         if not os.listdir(self.scratch):

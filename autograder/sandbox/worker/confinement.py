@@ -55,7 +55,7 @@ def _has_landlock() -> bool:
 
     try:
         return landlock.landlock_abi_version() >= 1
-    except OSError:
+    except (OSError, ValueError):  # to word its error, it parses the release, and trips on a +
         return False
 
 
