@@ -1,13 +1,14 @@
 import os
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from support import ROOT, find_python, neuronlab, run
+from support import ROOT, neuronlab, run
+
+pytest_plugins = ["environments"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -48,12 +49,3 @@ def checkout(shared):
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Copy the working tree"]):
         run([*git, *arguments], copy)
     return copy
-
-
-@pytest.fixture(scope="session")
-def installed(shared, checkout):
-    """The bin folder of a Python 3.13 that has neuronlab from a wheel."""
-    run([find_python("3.13"), "-m", "venv", "installed"], shared)
-    run([sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", "wheel", checkout], shared)
-    run([shared / "installed/bin/pip", "install", *shared.glob("wheel/*.whl")], shared)
-    return shared / "installed" / "bin"

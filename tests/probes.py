@@ -16,6 +16,15 @@ WITHOUT_LANDLOCK = [
     "os.execvp(sys.argv[1], sys.argv[1:])",
 ]
 
+# And this makes it accept a limit on memory and then ignore it, as macOS does.
+WITHOUT_MEMORY_LIMIT = [
+    sys.executable,
+    "-c",
+    "import os, resource, sys, pyseccomp as s; f = s.SyscallFilter(s.ALLOW);"
+    "f.add_rule(s.ERRNO(0), 'prlimit64', s.Arg(1, s.EQ, resource.RLIMIT_AS), s.Arg(2, s.NE, 0));"
+    "f.load(); os.execvp(sys.argv[1], sys.argv[1:])",
+]
+
 _CELL = """
 import json, os, socket, subprocess, sys
 seen = {{}}

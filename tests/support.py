@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -42,13 +41,6 @@ def unavailable(reason):
     if os.environ.get("NEURONLAB_NO_SKIPS"):
         pytest.fail(reason)
     pytest.skip(reason)
-
-
-def find_python(version):
-    python = shutil.which(f"python{version}")
-    if not python or subprocess.run([python, "-c", "import venv"], capture_output=True).returncode:
-        unavailable(f"needs python{version} on the PATH")
-    return python
 
 
 def edited(notebook, *answers, before=(), after=(), lab="neuron"):

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from environments import environment
 from support import COMMAND, ROOT, edited, grade_class, neuronlab, run, write
 
 
@@ -97,10 +98,7 @@ def test_the_demo_works_from_a_wheel(installed, tmp_path):
 @pytest.fixture(scope="module")
 def tools(tmp_path_factory, checkout):
     """The bin folder of an environment that has neuronlab from a git URL."""
-    folder = tmp_path_factory.mktemp("from-git")
-    run([sys.executable, "-m", "venv", "venv"], folder)
-    run([folder / "venv/bin/pip", "install", "--no-compile", f"git+{checkout.as_uri()}"], folder)
-    return folder / "venv" / "bin"
+    return environment(tmp_path_factory.mktemp("from-git"), "pip", f"git+{checkout.as_uri()}")
 
 
 def test_demo_and_build_work_from_a_git_url(tools, tmp_path):

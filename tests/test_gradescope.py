@@ -1,21 +1,20 @@
 """The autograder zip, in Gradescope's layout and under stock otter."""
 
 import os
-import shutil
 import zipfile
 
 import psutil
 import pytest
 from otter.test_files import ExceptionTestFile
 
-from probes import SECRET, WITHOUT_LANDLOCK, assert_all_refused, probing
+from environments import image_of, submit
+from probes import WITHOUT_LANDLOCK, assert_all_refused, probing
 from support import (
     COMMAND,
     FULL,
     Results,
     code_of,
     edited,
-    find_python,
     grade_each,
     neuronlab,
     run,
@@ -35,39 +34,6 @@ def expected(tmp_path_factory, mixed):
     results = grade_each(tmp_path_factory, {"neuron": mixed})["neuron"]
     assert results.lost == ["model", "gradients"]
     return results
-
-
-@pytest.fixture(scope="module")
-def system(shared):
-    """An environment whose python3 is 3.10, as on Ubuntu 22.04."""
-    links = write(shared / "ubuntu", {})
-    (links / "python3").symlink_to(os.path.realpath(find_python("3.10")))
-    return os.environ | {"PATH": f"{links}:{os.environ['PATH']}", "COURSE_TOKEN": SECRET}
-
-
-@pytest.fixture(scope="module")
-def image(dist, shared, system):
-    root = shared / "autograder"
-    source = unzip(dist / "neuron" / "autograder.zip", root / "source")
-    shutil.copy(source / "run_autograder", root)
-    assert "is ready" in run(["bash", source / "setup.sh"], root, env=system).stdout
-    assert "3.10" in run([root / "venv/bin/python", "--version"], root).stdout
-    return root
-
-
-def submit(root, files, prefix=(), **options):
-    for folder in ("submission", "results"):
-        shutil.rmtree(root / folder, ignore_errors=True)
-    write(root / "submission", files)
-    run([*prefix, "bash", root / "run_autograder"], root, **options)
-    return Results(root / "results" / "results.json")
-
-
-def copy_of(image, folder):
-    shutil.copytree(image / "source", folder / "source")
-    shutil.copy(image / "run_autograder", folder)
-    (folder / "venv").symlink_to(image / "venv")
-    return folder
 
 
 def test_the_image_agrees_with_the_command(image, mixed, expected):
@@ -105,14 +71,14 @@ def test_guards_hold_in_the_container(image, solution, system, kernel):
     assert not [one for one in psutil.process_iter(["cmdline"]) if str(image) in str(one.info)]
 
 
-def test_there_is_a_result_even_if_our_own_code_fails(image, solution, tmp_path):
-    root = copy_of(image, tmp_path)
+def test_there_is_a_result_even_if_our_own_code_fails(dist, image, solution, tmp_path):
+    root = image_of(dist / "neuron" / "autograder.zip", image, tmp_path)
     (root / "source" / "autograder" / "judging" / "judge.py").write_text("raise RuntimeError")
     assert "not a mark" in submit(root, {"a.ipynb": solution}, expect=1).summary
 
 
-def test_setup_fails_if_the_solution_does_not_get_full_marks(image, system, tmp_path):
-    root = copy_of(image, tmp_path)
+def test_setup_fails_if_the_solution_does_not_get_full_marks(dist, image, system, tmp_path):
+    root = image_of(dist / "neuron" / "autograder.zip", image, tmp_path)
     (root / "venv").unlink()
     reference = root / "source" / "neuronlib" / "neuron.py"
     reference.write_text(reference.read_text().replace("b - learning_rate", "b + learning_rate"))

@@ -66,7 +66,7 @@ def test_guards_hold_for_any_user_and_install(shared, installed, checkout, solut
     if user == "ordinary user" and os.geteuid() == 0:
         options |= {"user": NOBODY, "group": NOBODY, "extra_groups": []}
         if not all(path.stat().st_mode & 1 for path in (installed / "python").resolve().parents):
-            unavailable("needs a python3.13 that other users can run")
+            unavailable("needs a python3.15 that other users can run")
     probe(folder, solution, home, **options)
 
 

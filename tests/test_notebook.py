@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import sys
 
 import pytest
 from nbclient.exceptions import CellExecutionError
 
-from support import code_of, edited, execute, find_python, run, text_of, unzip, write
+from environments import environment
+from support import code_of, edited, execute, run, text_of, unzip, write
 
 WRONG_MODEL = "def model(X, W, b):\n    return 1 / (1 + np.exp(-(X * W + b)))"
 SUMMED = "def gradients(A, X, y):\n    return X.T @ (A - y), np.sum(A - y)"
@@ -89,19 +89,17 @@ def test_the_set_up_cell_names_a_missing_kit_or_check_folder(dist, solution, tmp
         execute(notebook, tmp_path)
 
 
-@pytest.mark.parametrize("version", ["3.10", "3.13"])
+@pytest.mark.parametrize("version", ["3.10", "3.15"])
 def test_the_zip_needs_only_its_own_requirements(dist, solution, tmp_path, version):
     """Renamed, in a folder with an awkward name, and under a locale that is not UTF-8."""
     folder = unzip(dist / "neuron" / "student.zip", tmp_path / "my labs (2)")
     (folder / "neuron.ipynb").unlink()
     write(folder, {"Copy of neuron.ipynb": edited(solution, "# naïve\n" + SUMMED)})
-    run([find_python(version), "-m", "venv", "venv"], tmp_path)
-    tools = tmp_path / "venv" / "bin"
-    run([tools / "pip", "install", "--no-compile", "-r", "requirements.txt"], folder)
+    tools = environment(tmp_path / "venv", "-r", folder / "requirements.txt", version=version)
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    environment = ascii_only | {"PATH": f"{tools}:{os.defpath}", "HOME": str(tmp_path)}
+    variables = ascii_only | {"PATH": f"{tools}:{os.defpath}", "HOME": str(tmp_path)}
     convert = ["nbconvert", "--execute", "--to", "markdown", "Copy of neuron.ipynb"]
-    run([tools / "jupyter", *convert], folder, env=environment)
+    run([tools / "jupyter", *convert], folder, env=variables)
     page = (folder / "Copy of neuron.md").read_text("utf-8")
     assert "It looks as if you summed" in page
     assert "10 of 12 questions pass" in page
@@ -109,9 +107,7 @@ def test_the_zip_needs_only_its_own_requirements(dist, solution, tmp_path, versi
 
 def test_colab_installs_otter_and_other_machines_are_asked_first(dist, solution, tmp_path):
     """Colab is played by a fresh environment with its usual packages, and a mock module."""
-    run([sys.executable, "-m", "venv", "venv"], tmp_path)
-    python = tmp_path / "venv" / "bin" / "python"
-    run([python, "-m", "pip", "install", "--no-compile", "matplotlib", "ipywidgets"], tmp_path)
+    python = environment(tmp_path / "venv", "pip", "matplotlib", "ipywidgets") / "python"
     folder = write(
         tmp_path / "content", {"student.zip": (dist / "neuron/student.zip").read_bytes()}
     )
