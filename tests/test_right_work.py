@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from answers import ACCURACY, BESIDE, FAULTY, FIT, LATER, REFUSED, RIGHT_COST, Work
 from autograder.labs.prepare import declaration, lab_names, wrong_source
-from support import code_of, edited, grade_class, grade_each, unzip
+from environments import execute_with, image_of, submit
+from support import code_of, edited, grade_class, grade_each, neuronlab, text_of, unzip, write
 
 WORK = BESIDE | REFUSED | LATER | FAULTY
 # Short, so that the slow answers are soon stopped, and so that they are slow on any machine.
@@ -43,6 +44,44 @@ def test_marks_and_feedback(graded, label):
     feedback = "\n".join(test["output"] for test in results.marks.values())
     assert results.lost == list(work.lost), feedback
     assert work.words in feedback
+
+
+@pytest.fixture(scope="module")
+def limited(tmp_path_factory):
+    """The labs, built with the short limits."""
+    folder = write(tmp_path_factory.mktemp("limited"), {"neuronlab.toml": LIMITS})
+    neuronlab("build", *{work.lab for work in WORK.values()}, cwd=folder)
+    return folder / "dist"
+
+
+@pytest.fixture(scope="module")
+def on_the_newest(tmp_path_factory, limited, installed):
+    folder, command = tmp_path_factory.mktemp("newest"), installed / "neuronlab"
+    return grade_all(folder, limited, WORK, settings=LIMITS, command=command)
+
+
+@pytest.mark.parametrize("label", WORK)
+def test_colab_the_zip_and_the_command_agree(limited, colab, image, on_the_newest, tmp_path, label):
+    work = WORK[label]
+    files = handed_in(limited, work)
+    zipped = submit(image_of(limited / work.lab / "autograder.zip", image, tmp_path / "zip"), files)
+    scores = [{id: t["score"] for id, t in r.marks.items()} for r in (zipped, on_the_newest[label])]
+    assert scores[0] == scores[1]
+    assert zipped.lost == list(work.lost)
+    if label in LATER:  # its checks come before the change
+        return
+    document = json.loads(files.pop(f"{work.lab}.ipynb"))
+    document["cells"] = [
+        c for c in document["cells"] if not "".join(c["source"]).startswith("plots.")
+    ]
+    folder = write(unzip(limited / work.lab / "student.zip", tmp_path / "colab"), files)
+    shown = list(map(text_of, execute_with(colab, json.dumps(document), folder)))
+    checks = {text.partition(":")[0]: text for text in shown}
+    refused = [id for id in zipped.marks if not checks[id].startswith(f"{id}: passed")]
+    assert refused == ([] if label in FAULTY else list(work.lost)), shown
+    for id in refused:
+        assert work.words in checks[id]
+        assert work.words in zipped.output(id)
 
 
 def test_an_answer_in_a_text_cell_is_pointed_out(tmp_path, skeleton):

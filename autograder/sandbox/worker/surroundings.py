@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.protocol import SLEPT
+from autograder.sandbox.worker import versions
 from labkit.running.left_out import UNSEEN
 
 _PRELOADED = ("IPython.core.inputtransformer2", "labkit.data", "numpy.random", "tqdm", "zipfile")
@@ -36,6 +37,7 @@ def prepare(scratch: Path, packages: list[str], longest_sleep: float) -> None:
     for name in _PRELOADED:
         importlib.import_module(name)
     _limit_imports(scratch, packages)
+    versions.even_out()
     _imitate_notebook(longest_sleep)
     _remove_entropy()
 
