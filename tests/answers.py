@@ -126,7 +126,7 @@ REFUSED = {
     "stops-early": loop(ACCURACY, "if accuracy_score(y, A >= 0.5) > 1:\n    break", lost=("training",), words=FROM.format("sklearn")),
     "get-dummies": swap("training", "    return Y\n", "    import pandas as pd\n    return pd.get_dummies(pd.Categorical(y.ravel(), range(n_classes))).to_numpy()\n", lost=("one_hot",), words=FROM.format("pandas")),
     "fitted-variable": Work(("from sklearn.linear_model import LogisticRegression\nfrom labkit.data import noisy_gate\ndef fit(X, y):\n    found = LogisticRegression().fit(X, y.ravel())\n    return (*found.intercept_, *found.coef_[0])\nor_weights = fit(*noisy_gate('OR'))",), ("or_weights",), FROM.format("sklearn")),
-    "generic-function": Work(("def model[T](X: T, W: T, b: T):\n    return 1 / (1 + np.exp(-X @ W - b))",), ("model",), "Python could not read that line"),
+    "generic-function": swap("neuron", "def model(X, W, b):", "def model[T](X: T, W: T, b: T):", lost=("model",), words="Python could not read that line"),
     "long-fit": Work((FIT.format(500_000, "b[0], W[0, 0], W[1, 0]"),), ("or_fit",), SLOW, swaps=(("plots.fitted_or(or_fit)", ""),)),
     "long-run": Work(("from labkit.data import noisy_gate\nW, b, _ = artificial_neuron(*noisy_gate('OR'), 0.5, 300_000)\nor_weights = (b[0], W[0, 0], W[1, 0])",), ("or_weights",), SLOW),
 }  # fmt: skip
