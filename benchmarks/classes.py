@@ -10,6 +10,7 @@ import nbformat
 import labkit
 from autograder.labs.build import Built
 from autograder.labs.samples import common_mistake, with_answers
+from labkit.checking.declare import Lab
 
 # What students add by themselves. Unlike the lab's own pictures, the grader has to run these.
 EXTRA_PLOTS = [
@@ -26,6 +27,11 @@ plt.plot(z, 1 / (1 + np.exp(-z - {number} / 1e4)), label="sigmoid")
 plt.title("My own curve")
 plt.legend()
 plt.show()""",
+]
+# As the tutorials do: an import at the top, and a line inside an answer that only reports.
+REPORTS = [
+    ("from sklearn.metrics import accuracy_score", "print(accuracy_score([0, 1], [0, 1]))"),
+    ("import pandas as pd", "print(pd.Series([0.7, 0.5]).describe())"),
 ]
 TROUBLE = ["while True: pass", "import ctypes; ctypes.string_at(0)", "hog = np.ones(10**10)", ""]
 
@@ -46,8 +52,21 @@ def with_cells(notebook: bytes, sources: list[str]) -> bytes:
     return json.dumps(document, indent=1).encode()
 
 
+def with_report(notebook: bytes, lab: Lab, top: str, line: str) -> bytes:
+    """The line goes into the first answer that has a loop, just before it returns."""
+    document = json.loads(notebook)
+    for cell in document["cells"]:
+        source = "".join(cell["source"])
+        if "\n    for " in source and any(f"def {name}(" in source for name in lab.names):
+            cell["source"] = f"{top}\n" + source.replace(
+                "\n    return", f"\n    {line}\n    return"
+            )
+            break
+    return json.dumps(document, indent=1).encode()
+
+
 def write_class(built: Built, worked: bytes, folder: Path, size: int) -> Path:
-    """A third have one to three mistakes, and a fifth have two plots of their own."""
+    """A third have mistakes, a fifth plot, and half import scikit-learn or pandas."""
     lab, draw = built.lab.declared, random.Random(size)
     folder.mkdir()
     for number in range(size):
@@ -55,6 +74,8 @@ def write_class(built: Built, worked: bytes, folder: Path, size: int) -> Path:
         notebook = with_answers(
             worked, lab.names, [common_mistake(lab, draw) for _ in range(count)]
         )
+        if number % 2:
+            notebook = with_report(notebook, lab, *draw.choice(REPORTS))
         plots = [cell.format(number=number) for cell in EXTRA_PLOTS] if number % 5 == 2 else []
         scratch = f"trial = np.arange({number} % 50) * {draw.random()}\nprint(trial.sum())"
         (folder / f"{number:05}.ipynb").write_bytes(with_cells(notebook, [*plots, scratch]))
