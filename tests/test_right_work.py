@@ -78,6 +78,8 @@ def test_colab_the_zip_and_the_command_agree(limited, colab, image, on_the_newes
     shown = list(map(text_of, execute_with(colab, json.dumps(document), folder)))
     checks = {text.partition(":")[0]: text for text in shown}
     refused = [id for id in zipped.marks if not checks[id].startswith(f"{id}: passed")]
+    # The notebook has no reference, so an answer that builds on a refused one has to wait.
+    refused = [id for id in refused if "first: this question builds on it" not in checks[id]]
     assert refused == ([] if label in FAULTY else list(work.lost)), shown
     for id in refused:
         assert work.words in checks[id]
