@@ -14,10 +14,10 @@ from types import CodeType
 from typing import Any, TypeVar
 
 from labkit.running.left_out import GUARD
-from labkit.running.names import DEFINITIONS, altered, apart, bound, imported, own_nodes
+from labkit.running.names import DEFINITIONS, altered, apart, bound, imported, own_statements
 
 _CANNOT_FAIL = (ast.Pass, ast.Global, ast.Nonlocal, ast.Break, ast.Continue)
-_ENDS_THE_CALL = (ast.Return, ast.Raise, ast.Yield, ast.YieldFrom)
+_ENDS_THE_CALL = (ast.Return, ast.Raise)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _MANAGER = "__manager__"
 
@@ -74,19 +74,20 @@ def _with_guarded_blocks(original: Node, local: Locals) -> Node:
     return node
 
 
-def _jumps(statement: ast.AST) -> bool:
+def _jumps(statement: ast.stmt) -> bool:
     """Whether it decides what runs next, so that leaving it out would change the value."""
-    nodes = list(own_nodes(statement))
+    nodes = own_statements(statement)
     looped = {id(n) for loop in nodes if isinstance(loop, _LOOPS) for n in _in_body(loop)}
     return any(
         isinstance(node, _ENDS_THE_CALL)
+        or isinstance(vars(node).get("value"), ast.Yield | ast.YieldFrom)
         or (isinstance(node, ast.Break | ast.Continue) and id(node) not in looped)
         for node in nodes
     )
 
 
 def _in_body(loop: ast.For | ast.AsyncFor | ast.While) -> Iterator[ast.AST]:
-    return (node for statement in loop.body for node in own_nodes(statement))
+    return (node for statement in loop.body for node in own_statements(statement))
 
 
 def _tried(steps: list[ast.stmt], names: set[str]) -> ast.stmt:

@@ -47,10 +47,10 @@ class History:
                 self.add(source)
 
     def _may_be_slow(self, statement: ast.stmt) -> bool:
-        return any(
+        return not isinstance(statement, names.DEFINITIONS) and any(
             isinstance(node, _REPEATS)
             or (isinstance(node, ast.Call) and ast.unparse(node.func) in self._functions)
-            for node in names.own_nodes(statement)
+            for node in ast.walk(statement)
         )
 
     def _follow(
@@ -58,7 +58,7 @@ class History:
     ) -> None:
         for statement in (one for line in block for one in names.apart(line)):
             inner, cause = (
-                _inner_statements(statement),
+                names.inner_statements(statement),
                 self._cause(statement, lines, causes, calling),
             )
             if isinstance(statement, ast.FunctionDef):
@@ -87,7 +87,7 @@ class History:
         parts = (
             statement.decorator_list if isinstance(statement, names.DEFINITIONS) else [statement]
         )
-        for part in parts if not _inner_statements(statement) else ():
+        for part in parts if not names.inner_statements(statement) else ():
             called = {ast.unparse(n.func) for n in ast.walk(part) if isinstance(n, ast.Call)}
             for name in names.read(part):
                 if cause := causes.get(name) or (name in called and self._result(name, calling)):
@@ -103,14 +103,6 @@ class History:
         causes = {name: cause for name, cause in self.causes.items() if name not in own}
         self._follow(function.body, lines, causes, (*calling, name))
         return causes.get(_RETURNED)
-
-
-def _inner_statements(statement: ast.stmt) -> list[ast.stmt]:
-    if isinstance(statement, names.DEFINITIONS):
-        return []
-    parts = [statement, *getattr(statement, "handlers", ()), *getattr(statement, "cases", ())]
-    fields = ("body", "orelse", "finalbody")
-    return [one for part in parts for field in fields for one in getattr(part, field, ())]
 
 
 def _set_by(statement: ast.stmt) -> set[str]:

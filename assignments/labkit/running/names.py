@@ -1,7 +1,6 @@
 """Which names a statement sets, changes and reads."""
 
 import ast
-from collections.abc import Iterator
 
 STAR = "__star__"  # stands for all that `from x import *` sets
 
@@ -9,41 +8,61 @@ DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
-def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
-    """The node and all below it, apart from what has a scope of its own."""
-    pending = [node]
-    while pending:
-        yield (node := pending.pop())
-        if not isinstance(node, (*DEFINITIONS, *COMPREHENSIONS, ast.Lambda)):
-            pending += ast.iter_child_nodes(node)
+def inner_statements(statement: ast.stmt) -> list[ast.stmt]:
+    """Those in its blocks. A definition's are not its own: they run when it is called."""
+    fields = vars(statement)
+    if isinstance(statement, DEFINITIONS) or not ("body" in fields or "cases" in fields):
+        return []
+    parts = [statement, *fields.get("handlers", ()), *fields.get("cases", ())]
+    blocks = ("body", "orelse", "finalbody")
+    return [one for part in parts for block in blocks for one in getattr(part, block, ())]
 
 
-def bound(statement: ast.AST) -> set[str]:
+def own_statements(statement: ast.stmt) -> list[ast.stmt]:
+    """The statement and all inside it, at any depth."""
+    found = [statement]
+    for one in found:
+        found += inner_statements(one)
+    return found
+
+
+def bound(statement: ast.stmt) -> set[str]:
     names = set()
-    for node in own_nodes(statement):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
-        elif isinstance(node, DEFINITIONS):
-            names.add(node.name)
-        elif isinstance(node, ast.alias):
-            names.add(STAR if node.name == "*" else node.asname or node.name.partition(".")[0])
+    for one in own_statements(statement):
+        if isinstance(one, DEFINITIONS):
+            names.add(one.name)
+        elif isinstance(one, ast.Import | ast.ImportFrom):
+            aliases = (alias.asname or alias.name.partition(".")[0] for alias in one.names)
+            names.update(STAR if alias == "*" else alias for alias in aliases)
+        else:
+            names.update(target.id for target in _targets(one) if isinstance(target, ast.Name))
     return names
 
 
-def altered(statement: ast.AST) -> set[str]:
+def altered(statement: ast.stmt) -> set[str]:
     """The names whose objects it changes, as `losses.append(x)` and `W[0] = x` do."""
     names = set()
-    for node in own_nodes(statement):
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            node = node.value.func
-        elif not isinstance(getattr(node, "ctx", None), ast.Store):
-            continue
-        root = node
-        while isinstance(root, ast.Attribute | ast.Subscript):
-            root = root.value
-        if root is not node and isinstance(root, ast.Name):
-            names.add(root.id)
+    for one in own_statements(statement):
+        call = one.value if isinstance(one, ast.Expr) else None
+        for target in [call.func] if isinstance(call, ast.Call) else _targets(one):
+            root = target
+            while isinstance(root, ast.Attribute | ast.Subscript):
+                root = root.value
+            if root is not target and isinstance(root, ast.Name):
+                names.add(root.id)
     return names
+
+
+def _targets(statement: ast.stmt) -> list[ast.expr]:
+    fields = vars(statement)
+    targets = [*fields.get("targets", ()), fields.get("target")]
+    targets += (item.optional_vars for item in fields.get("items", ()))
+    for target in targets:
+        if isinstance(target, ast.Tuple | ast.List):
+            targets += target.elts
+        elif isinstance(target, ast.Starred):
+            targets.append(target.value)
+    return [] if isinstance(statement, ast.Delete) else list(filter(None, targets))
 
 
 def read(node: ast.AST) -> list[str]:
