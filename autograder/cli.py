@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import shlex
 import signal
 import sys
 from pathlib import Path
@@ -16,7 +17,6 @@ from autograder.errors import Problem
 
 if TYPE_CHECKING:
     from autograder.labs.prepare import PreparedLab
-    from autograder.settings import Settings
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _labs_argument = click.argument("labs", nargs=-1, metavar="[LAB]...")
@@ -47,26 +47,35 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="neuronlab")
-@click.pass_context
-def main(ctx: click.Context) -> None:
-    """An autograded course on the artificial neuron.
+def main() -> None:
+    """Builds and grades notebook labs. Start with `neuronlab demo`.
 
-    Start with `neuronlab demo`. Course settings are read from ./neuronlab.toml, if there is one.
+    A LAB is the name of a bundled lab, or the path of a lab's folder, such as ./softmax. Settings
+    are read from neuronlab.toml, in the working folder or the nearest one above it.
     """
-    from autograder import checkout
-
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the arrays are tiny, and every core has a judge
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    ctx.obj = checkout.enter()
+
+
+@main.command(short_help="Start a lab of your own.")
+@click.argument("folder", metavar="DIR", type=_FOLDER)
+@click.option("--from", "source", metavar="LAB", help="Copy this lab, and not the small example.")
+def new(folder: Path, source: str | None) -> None:
+    """Write a lab into DIR that builds, verifies and grades as it stands."""
+    from autograder.labs.folders import find
+    from autograder.labs.scaffold import EXAMPLE, copy_lab
+
+    files = copy_lab(find(source) if source else EXAMPLE, folder)
+    path = shlex.quote(os.path.join(".", folder))
+    click.echo(f"{folder}: {', '.join(files)}\nNext: neuronlab build {path}")
 
 
 @main.command(short_help="Make each lab's zips for students and for Gradescope.")
 @_labs_argument
 @_dist_option
-@click.pass_obj
-def build(checkout: Path | None, labs: tuple[str, ...], out: Path) -> None:
+def build(labs: tuple[str, ...], out: Path) -> None:
     """Write OUT/LAB/student.zip, autograder.zip and solution.ipynb, for each LAB or for all.
 
     Give students student.zip alone. In a checkout, this also refreshes assignments/.
@@ -76,10 +85,12 @@ def build(checkout: Path | None, labs: tuple[str, ...], out: Path) -> None:
 
     for lab in prepared:
         built = build(lab)
-        built.write(out / lab.name)
-        if checkout:
+        click.echo(f"{out / lab.name}: {', '.join(built.write(out / lab.name))}")
+        if lab.handouts:
+            click.echo(f"  Students also get: {', '.join(lab.handouts)}")
+        checkout = lab.folder.parent.parent
+        if (checkout / "assignments" / "labkit").is_dir() and Path.cwd().is_relative_to(checkout):
             built.refresh(checkout / "assignments")
-        click.echo(f"{out / lab.name}: student.zip, autograder.zip, solution.ipynb")
 
 
 @main.command(short_help="Grade one submission, or a whole class.")
@@ -108,8 +119,8 @@ def grade(
 
     \b
     Examples:
-      neuronlab grade neuron neuron.ipynb --out results
-      neuronlab grade neuron submissions.zip --out results --title "Lab 2"
+      neuronlab grade ./softmax softmax.ipynb --out results
+      neuronlab grade ./softmax submissions.zip --out results --title "Lab 2"
     """
     _require_posix()
     from autograder.grading import REPORT, grade_paths
@@ -123,7 +134,8 @@ def grade(
             f"Student code cannot be confined here: {reason}. Grade on Linux, WSL or Gradescope, "
             "or pass --unconfined to let it run with your own rights."
         )
-    overview, is_class = grade_paths(lab, paths, out, _settings(), guard, jobs, title)
+    (prepared,) = _prepare((lab,))
+    overview, is_class = grade_paths(prepared, paths, out, guard, jobs, title)
     if is_class:
         click.echo(f"{terminal.class_summary(overview)}\nClass report: {out / REPORT}")
     else:
@@ -158,7 +170,8 @@ def verify(labs: tuple[str, ...], out: Path) -> None:
         for claim, faults in verify(built, archive):
             verdict = click.style("FAILED", "red") if faults else click.style("ok    ", "green")
             click.echo("\n".join([f"  {verdict}  {claim}", *(indent(f, " " * 10) for f in faults)]))
-            failed += [lab.name] * bool(faults)
+            if faults:
+                failed.append(lab.name)
     if failed:
         raise Problem(f"Do not upload: {', '.join(dict.fromkeys(failed))}.")
 
@@ -168,15 +181,15 @@ def verify(labs: tuple[str, ...], out: Path) -> None:
 def demo(out: Path) -> None:
     """Build a lab, grade a made-up class into OUT/demo, and show some of its feedback."""
     _require_posix()
+    from autograder.disk import write_whole
     from autograder.grading import REPORT, grade_paths
-    from autograder.intake.files import write_whole
     from autograder.labs.build import build
+    from autograder.labs.folders import BUNDLED, course_home
     from autograder.labs.samples import demo_class
     from autograder.reports import terminal
     from autograder.sandbox.worker.confinement import Guard
-    from solutions import DEMO_LAB
 
-    (lab,) = _prepare((DEMO_LAB,))
+    (lab,) = _prepare(((course_home() / BUNDLED / "demo.txt").read_text("utf-8").strip(),))
     built = build(lab)
     built.write(out / lab.name)
     click.echo(f"Built {out / lab.name}. Grading a made-up class.\n")
@@ -186,27 +199,29 @@ def demo(out: Path) -> None:
     for name, notebook in notebooks.items():
         write_whole(folder / name, notebook)
     paths = [folder / name for name in notebooks]  # only ours, since they may run unconfined
-    overview, _ = grade_paths(lab.name, paths, results, lab.settings, Guard.OPTIONAL)
+    overview, _ = grade_paths(lab, paths, results, Guard.OPTIONAL)
     for entry, result in overview.rows[:4]:
         click.echo(terminal.feedback(entry.folder, result, brief=True) + "\n")
     click.echo(terminal.class_summary(overview))
     click.echo(f"\nOpen the class report: {(results / REPORT).resolve().as_uri()}")
 
 
-def _settings() -> Settings:
-    from autograder.labs.prepare import check_points
-    from autograder.settings import read_settings
+def _prepare(labs: tuple[str, ...]) -> list[PreparedLab]:
+    from autograder.labs.folders import QUESTIONS, bundled, find
+    from autograder.labs.prepare import prepare
+    from autograder.settings import check_labs, find_settings, read_settings
 
-    settings = read_settings(Path())
-    check_points(settings)
-    return settings
-
-
-def _prepare(names: tuple[str, ...]) -> list[PreparedLab]:
-    from autograder.labs.prepare import lab_names, prepare
-
-    settings = _settings()
-    return [prepare(name, settings) for name in dict.fromkeys(names or lab_names())]
+    folders = list(dict.fromkeys(map(find, labs) if labs else bundled().values()))
+    settings = read_settings(path := find_settings(Path.cwd()))
+    if path:
+        click.echo(f"Settings: {path}", err=True)
+        nearby = [
+            one.parent for depth in ("*/", "*/*/") for one in path.parent.glob(depth + QUESTIONS)
+        ]
+        known = [*bundled(), *(folder.name for folder in folders + nearby)]
+        for lab in check_labs(settings, known):
+            click.echo(f"  It also names the lab {lab}, which is not here.", err=True)
+    return [prepare(folder, settings) for folder in folders]
 
 
 def _require_posix() -> None:

@@ -3,20 +3,22 @@
 import sys
 from pathlib import Path
 
-from autograder.intake.files import in_folder, write_whole
+from autograder.disk import write_whole
+from autograder.intake.files import in_folder
 from autograder.judging.pool import Task, grade_all
 from autograder.judging.result import to_gradescope
-from autograder.labs.prepare import lab_names
+from autograder.labs.folders import BUNDLED, QUESTIONS
+from autograder.labs.prepare import prepare
 from autograder.sandbox.worker.confinement import Guard
-from autograder.settings import read_settings
+from autograder.settings import FILE_NAME, read_settings
 
 
 def main(root: Path, guard: Guard) -> None:
-    (lab,) = lab_names()  # a zip holds one lab
-    task = Task(list(in_folder(root / "submission")))
-    ((_, result),) = grade_all(lab, read_settings(root / "source"), guard, [task])
+    (folder,) = (path.parent for path in (root / "source" / BUNDLED).glob(f"*/{QUESTIONS}"))
+    lab = prepare(folder.resolve(), read_settings(root / "source" / FILE_NAME))
+    ((_, result),) = grade_all(lab, guard, [Task(list(in_folder(root / "submission")))])
     write_whole(root / "results" / "results.json", to_gradescope(result))
-    print(f"{lab}: {result.score:g} / {result.max_score:g} {result.cause}")
+    print(f"{lab.name}: {result.score:g} / {result.max_score:g} {result.cause}")
 
 
 if __name__ == "__main__":

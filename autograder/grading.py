@@ -8,16 +8,15 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from autograder.disk import write_whole
 from autograder.intake.downloads import Entry
-from autograder.intake.files import write_whole
 from autograder.intake.students import read_roster
 from autograder.judging.pool import Task, grade_all
 from autograder.judging.result import Result, to_gradescope
-from autograder.labs.prepare import declaration
+from autograder.labs.prepare import PreparedLab
 from autograder.reports import pages, sheets
 from autograder.reports.overview import Graded, Overview
 from autograder.sandbox.worker.confinement import Guard
-from autograder.settings import Settings
 
 REPORT = "index.html"
 _CLASS_FILES = (REPORT, "gradebook.csv", "gradebook.xlsx", "canvas.csv", "written.csv")
@@ -26,16 +25,15 @@ tqdm.monitor_interval = 0  # its monitor is a thread, and the pool forks
 
 
 def grade_paths(
-    name: str,
+    prepared: PreparedLab,
     paths: Sequence[Path],
     out: Path,
-    settings: Settings,
     guard: Guard,
     jobs: int | None = None,
     canvas_title: str | None = None,
 ) -> tuple[Overview, bool]:
     """The results, and whether they are a class's."""
-    lab = declaration(name)
+    name, lab = prepared.name, prepared.declared
     roster = read_roster(paths, out, name, lab.names, _CLASS_FILES)
     out.mkdir(parents=True, exist_ok=True)
     tasks = [
@@ -43,7 +41,7 @@ def grade_paths(
         for entry in roster.entries
     ]
     hide_bar = None if roster.is_class else True  # None: shown on a terminal only
-    with closing(grade_all(name, settings, guard, tasks, jobs)) as finishing:
+    with closing(grade_all(prepared, guard, tasks, jobs)) as finishing:
         results = dict(tqdm(finishing, "Grading", len(tasks), leave=False, disable=hide_bar))
     rows = [Graded(entry, results[index]) for index, entry in enumerate(roster.entries)]
     overview = Overview(name, lab, rows)

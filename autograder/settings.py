@@ -1,13 +1,17 @@
 """The optional neuronlab.toml."""
 
+import os
+from collections.abc import Collection
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from autograder.disk import to_text
 from autograder.errors import Problem, unknown
-from autograder.intake.files import to_text
+from labkit.checking.declare import Lab
 
 FILE_NAME = "neuronlab.toml"
 
@@ -23,25 +27,44 @@ class Limits(Struct, frozen=True):
     memory_mb: Annotated[int, Meta(ge=64, le=16384)] = 256
 
 
+class LabSettings(Struct, frozen=True):
+    drop: list[str] = []
+
+
 class Settings(Struct, frozen=True):
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     hidden_results: Visibility = "visible"
     guessable_results: Visibility = "after_published"
     limits: Limits = Limits()
     points: dict[str, dict[str, float]] = {}  # by lab, then by question
+    labs: dict[str, LabSettings] = {}
+
+    def of(self, lab: str) -> LabSettings:
+        return self.labs.get(lab, LabSettings())
 
 
-def read_settings(folder: Path) -> Settings:
-    path = folder / FILE_NAME
-    if not path.exists():
-        if path.with_suffix(".toml.txt").exists():
-            raise Problem(f"{FILE_NAME}.txt is not read. Rename it to {FILE_NAME}.")
+def find_settings(start: Path) -> Path | None:
+    """In this folder, or else in the nearest one above it."""
+    for folder in (start, *start.parents):
+        names = os.listdir(folder) if os.access(folder, os.R_OK) else []
+        if FILE_NAME in names:
+            return folder / FILE_NAME
+        for name in names:
+            if name.lower().strip(". ").removesuffix(".txt") == FILE_NAME:
+                raise Problem(f"{folder / name} is not read. Rename it to {FILE_NAME}.")
+    return None
+
+
+def read_settings(path: Path | None) -> Settings:
+    if not path:
         return Settings()
     try:
         data = msgspec.toml.decode(to_text(path.read_bytes()))
         _check_keys(data, Settings, "")
         _check_keys(data.get("limits"), Limits, "limits.")
         _check_points(data.get("points"))
+        for lab, table in data["labs"].items() if isinstance(data.get("labs"), dict) else ():
+            _check_lab(lab, table)
         return msgspec.convert(data, Settings)
     except (msgspec.DecodeError, Problem, OSError) as error:
         message = str(error).replace("`$.", "`")
@@ -50,6 +73,38 @@ def read_settings(folder: Path) -> Settings:
         if message.startswith("Invalid value"):
             message += '. Text goes in straight quotes, as in "visible".'
         raise Problem(f"{FILE_NAME}: {message}") from None
+
+
+def check_labs(settings: Settings, known: Collection[str]) -> list[str]:
+    """The labs that are named and unknown. They may lie elsewhere, unless they look like typos."""
+    strangers = []
+    for table, labs in (("points", settings.points), ("labs", settings.labs)):
+        for lab in (lab for lab in labs if lab not in known):
+            if get_close_matches(lab.lower(), [name.lower() for name in known], cutoff=0.8):
+                raise Problem(f"{FILE_NAME}: {unknown('key', lab, known, f'{table}.')}")
+            strangers.append(lab)
+    return list(dict.fromkeys(strangers))
+
+
+def check_questions(settings: Settings, name: str, lab: Lab) -> None:
+    ids = [question.id for question in lab.questions]
+    for id in settings.points.get(name, {}):
+        if id not in ids:
+            raise Problem(f"{FILE_NAME}: {unknown('key', id, ids, f'points.{name}.')}")
+    for id in settings.of(name).drop:
+        if id not in (*ids, *lab.written):
+            cause = unknown("question", id, [*ids, *lab.written])
+            raise Problem(f"{FILE_NAME}: labs.{name}.drop: {cause}")
+
+
+def _check_lab(lab: str, table: Any) -> None:
+    if not isinstance(table, dict):
+        raise Problem(f"labs.{lab} needs its lab. Put it under a heading [labs.<lab>].")
+    _check_keys(table, LabSettings, f"labs.{lab}.")
+    try:
+        msgspec.convert(table, LabSettings)
+    except msgspec.ValidationError as error:
+        raise Problem(str(error).replace("`$.", f"`labs.{lab}.")) from None
 
 
 def _check_keys(table: Any, kind: type[Struct], prefix: str) -> None:
@@ -61,6 +116,8 @@ def _check_keys(table: Any, kind: type[Struct], prefix: str) -> None:
 def _misplaced(prefix: str, key: str) -> Problem | None:
     if prefix and key in Settings.__struct_fields__:
         return Problem(f"{key} is under [{prefix[:-1]}]. Move it above the first heading.")
+    if key in LabSettings.__struct_fields__:
+        return Problem(f"{prefix}{key} belongs to one lab. Put it under a heading [labs.<lab>].")
     return None
 
 

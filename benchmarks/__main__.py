@@ -19,7 +19,8 @@ import nbformat
 import labkit
 from autograder.judging.pool import available_cores
 from autograder.labs.build import build
-from autograder.labs.prepare import lab_names, prepare
+from autograder.labs.folders import bundled
+from autograder.labs.prepare import prepare
 from autograder.settings import Settings
 from benchmarks import classes, stock
 from benchmarks.measure import TOOLS, Command, seconds, seconds_and_megabytes
@@ -38,7 +39,7 @@ class Bench:
     def __init__(self, lab: str, folder: Path) -> None:
         self.lab, self.folder = lab, folder / lab
         self.folder.mkdir()
-        self.built = build(prepare(lab, Settings()))
+        self.built = build(prepare(bundled()[lab], Settings()))
         self.worked = classes.executed(self.built)
         self.archive = stock.generate(self.built, self.folder / "stock")
 
@@ -120,14 +121,14 @@ class Bench:
 def main(words: list[str]) -> None:
     """Each word is a lab or a part. With none of a kind, all of that kind run."""
     every_part = ["one", "thousand", "commands", "scale", "trouble"]
-    if unknown := set(words) - {*every_part, *lab_names()}:
+    if unknown := set(words) - {*every_part, *bundled()}:
         sys.exit(
-            f"Unknown: {', '.join(unknown)}. Choose from {', '.join(every_part + lab_names())}."
+            f"Unknown: {', '.join(unknown)}. Choose from {', '.join([*every_part, *bundled()])}."
         )
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for stock otter too
     compileall.compile_dir(sysconfig.get_path("purelib"), quiet=2)
-    for lab in [word for word in words if word in lab_names()] or lab_names():
+    for lab in [word for word in words if word in bundled()] or bundled():
         with tempfile.TemporaryDirectory() as folder:
             bench = Bench(lab, Path(folder))
             for part in [word for word in words if word in every_part] or every_part:

@@ -1,3 +1,1 @@
 """One folder for each lab: its master notebook and its questions. Keep these from students."""
-
-DEMO_LAB = "neuron"

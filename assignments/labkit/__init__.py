@@ -1,4 +1,4 @@
-"""What a lab's notebook needs: its checker, data sets and pictures."""
+"""What a lab's notebook needs, and the one import of a lab's author."""
 
 from __future__ import annotations
 
@@ -9,8 +9,17 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from labkit.checking.check import Case, Part, Wrong
+from labkit.checking.declare import Cases, Lab, Mistake, Question, changed
+from labkit.checking.rules import any_letter, right_letter
+
 if TYPE_CHECKING:
     from labkit.grader import Grader
+
+__all__ = [
+    "Case", "Cases", "Lab", "Mistake", "Part", "Question", "Wrong",
+    "any_letter", "changed", "open_lab", "right_letter",
+]  # fmt: skip
 
 HOME = Path(__file__).resolve().parent.parent
 

@@ -10,8 +10,9 @@ from typing import Any
 
 import yaml
 
+from autograder.disk import to_text
 from autograder.errors import Problem
-from autograder.intake.files import File, to_text
+from autograder.intake.files import File
 
 _METADATA = "submission_metadata.yml"
 _CANVAS_NAME = re.compile(

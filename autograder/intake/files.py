@@ -3,9 +3,7 @@
 import io
 import os
 import re
-import signal
 import stat
-import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,11 +11,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from bs4.dammit import UnicodeDammit
-
+from autograder.disk import MB, to_text
 from autograder.errors import Unreadable
 
-MB = 2**20
 MAX_FILE_BYTES = 80 * MB
 
 _CLUTTER = {
@@ -110,24 +106,6 @@ def in_zip(file: File) -> list[File]:
             name = name / FOLDER if member.is_dir() else name
             files.append(File(name, member.file_size, file.path, (*file.members, index), unsafe))
     return [file for file in files if file.name.parts]
-
-
-def to_text(data: bytes) -> str:
-    """Follows a byte-order mark. Without one, UTF-8, or else Windows' Western code page."""
-    return (data and UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup) or ""
-
-
-def write_whole(path: Path, content: str | bytes) -> None:
-    """Readers see the old file or the new one, never a part."""
-    partial = path.with_name(f".{path.name}.partial")
-    held = {signal.SIGINT, signal.SIGTERM}
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, held) if sys.platform != "win32" else None
-    try:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
-        partial.replace(path)
-    finally:
-        if before is not None:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @lru_cache(maxsize=3)

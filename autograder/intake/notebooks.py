@@ -4,8 +4,9 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from autograder.disk import to_text
 from autograder.errors import Unreadable
-from autograder.intake.files import File, to_text
+from autograder.intake.files import File
 
 MAX_CODE_CHARACTERS = 2_000_000
 MAX_CELLS = 5000

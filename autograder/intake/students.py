@@ -91,7 +91,7 @@ class _Reader:
         """The entries, if enough hold answers and are not named like one student's copies."""
         if len(files) < least or any(file.unsafe for file in files):
             return []
-        entries, nobodys = _others(files), _NOBODYS_NAME.format(lab=self.lab)
+        entries, nobodys = _others(files), _NOBODYS_NAME.format(lab=re.escape(self.lab))
         by_owner = {re.sub(_VERSION, "", entry.folder): entry for entry in entries}
         candidates = [entry for name, entry in by_owner.items() if not re.fullmatch(nobodys, name)]
         # Beside a notebook, a script is a helper.
@@ -146,7 +146,7 @@ def _is_one_students(files: list[File]) -> bool:
 
 def _others(files: list[File]) -> list[Entry]:
     """An entry for each thing at the top that is not ours: the kit, settings or earlier results."""
-    ours = {"labkit", "checks", FILE_NAME}
+    ours = {"labkit", "checks", "pictures", FILE_NAME}
     ours |= {file.name.parts[0] for file in files if file.name.parts[1:] == ("gradebook.xlsx",)}
     return by_top_name([file for file in files if file.name.parts[0] not in ours])
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from autograder.disk import MB
 from autograder.errors import Unreadable
-from autograder.intake.files import FOLDER, MB, File, in_zip
+from autograder.intake.files import FOLDER, File, in_zip
 from autograder.intake.notebooks import (
     Cell,
     code_in,
@@ -22,9 +23,9 @@ MAX_TOTAL_BYTES = 200 * MB
 MAX_ZIP_DEPTH = 3
 MAX_COMPANION_BYTES = 16 * MB
 
-_OUR_FOLDERS = {"labkit", "checks", "tests"}
+_OUR_FOLDERS = {"labkit", "checks", "pictures", "tests"}
 _DATA_SUFFIXES = {".py", ".ipynb", ".csv", ".tsv", ".txt", ".json", ".npy", ".npz", ".dat"}
-_OPENS_LAB = re.compile(r"^[^#\n]*\bopen_lab\([\"'](\w+)[\"']\)", re.MULTILINE)
+_OPENS_LAB = re.compile(r"^[^#\n]*\bopen_lab\([\"'](.+?)[\"']\)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -154,8 +155,10 @@ def _refuse_other_lab(file: File, code: str, lab: str) -> None:
 def _rank(candidate: _Candidate, candidates: list[_Candidate], lab: str) -> tuple[int, ...]:
     """Most answers first, counting those of the helpers that it imports."""
     helpers = [other for other in candidates if _imports(candidate, other)]
-    # Canvas and browsers number a file that comes again: neuron-1, or neuron (1).
-    version = re.fullmatch(rf"{lab}(?:-| ?\()?(\d{{,2}})\)?", candidate.file.name.stem.lower())
+    # Canvas and browsers number a file that comes again: lab-1, or lab (1).
+    version = re.fullmatch(
+        rf"{re.escape(lab.lower())}(?:-| ?\()?(\d{{,2}})\)?", candidate.file.name.stem.lower()
+    )
     return (
         not _is_helper(candidate, candidates),
         candidate.answered + sum(helper.answered for helper in helpers),

@@ -9,12 +9,14 @@ There are three phases, and each hands its records to the next:
 
 from contextlib import closing
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from autograder.intake.notebooks import is_answered
 from autograder.intake.submission import Submission
 from autograder.judging.result import Mark, Result, mark
 from autograder.judging.stand_ins import Run, Runner, Standing, batch
+from autograder.labs.handouts import PLOTS
 from autograder.labs.prepare import PreparedLab
 from autograder.sandbox import protocol
 from autograder.sandbox.launcher import Launcher
@@ -63,8 +65,12 @@ class Judge:
         lab = self._lab
         cells = [(cell.label, cell.source) for cell in submission.cells if cell.is_code]
         answers = {check.id: check.names for check in lab.checks}
-        notebook = protocol.RunNotebook(cells, lab.checks[0].lab, answers)
-        session = Session(self._launcher, lab.settings.limits, notebook, submission.companions)
+        notebook = protocol.RunNotebook(cells, lab.terms, answers)
+        # The lab's own files win, so an edited copy of its data changes nothing.
+        files = submission.companions | {
+            PurePosixPath(n): c for n, c in lab.handouts.items() if n != PLOTS
+        }
+        session = Session(self._launcher, lab.settings.limits, notebook, files)
         with closing(session):
             ran = session.start()
             written = self._written(session)

@@ -14,16 +14,17 @@ from multiprocessing.util import Finalize
 
 import psutil
 
+from autograder.disk import MB
 from autograder.errors import Problem, Unreadable
-from autograder.intake.files import MB, File
+from autograder.intake.files import File
 from autograder.intake.submission import read_submission
 from autograder.judging.judge import Judge
 from autograder.judging.result import GRADER_ERROR, UNREADABLE, Result, without_marks
 from autograder.labs.packages import with_dependencies
-from autograder.labs.prepare import PreparedLab, declaration, prepare
+from autograder.labs.prepare import PreparedLab
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.worker.confinement import Guard
-from autograder.settings import Settings
+from labkit.running.names import imported
 
 # Enough for the largest notebook that is accepted. It also bounds what a callback can allocate.
 _JUDGE_MEMORY = 640 * MB
@@ -42,12 +43,12 @@ def available_cores() -> int:
 
 
 def grade_all(
-    lab: str, settings: Settings, guard: Guard, tasks: Sequence[Task], jobs: int | None = None
+    lab: PreparedLab, guard: Guard, tasks: Sequence[Task], jobs: int | None = None
 ) -> Generator[tuple[int, Result], None, None]:
     """Each task's index and result, as they finish."""
     count = max(1, min(jobs or available_cores(), len(tasks)))
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(count, _CONTEXT, _start, (lab, settings, guard)) as pool:
+    with ProcessPoolExecutor(count, _CONTEXT, _start, (lab, guard)) as pool:
         try:
             futures = {pool.submit(_grade, task): index for index, task in enumerate(tasks)}
             for future in as_completed(futures):
@@ -60,35 +61,33 @@ def grade_all(
             raise
 
 
-class _Bench:
-    """One judge process."""
+class _JudgeProcess:
+    current: "_JudgeProcess"
 
-    current: "_Bench"
-
-    def __init__(self, lab: str, settings: Settings, guard: Guard) -> None:
-        self._name, self._settings, self._guard = lab, settings, guard
-        self._packages = with_dependencies(declaration(lab).packages)
-        self._launcher = Launcher(
-            guard, settings.limits, self._packages
-        )  # first, so that it loads while we do
-        self._lab: PreparedLab | None = None
-        self._judge: Judge | None = None
+    def __init__(self, lab: PreparedLab, guard: Guard) -> None:
+        self._lab, self._guard = lab, guard
+        self._start()
         Finalize(None, lambda: self._launcher.close(), exitpriority=0)
 
+    def _start(self) -> None:
+        lab = self._lab
+        # What the master imports, most of the class will, so that is loaded once for all.
+        modules = {imported(one) for cell in lab.master.cells for one in cell.statements}
+        listed = sorted(one for one in modules if one.partition(".")[0] in lab.terms.packages)
+        packages = with_dependencies(lab.declared.packages)
+        self._launcher = Launcher(self._guard, lab.settings.limits, packages, listed)
+        self._judge = Judge(lab, self._launcher)
+
     def grade(self, files: Sequence[File]) -> Result:
-        lab = self._lab = self._lab or prepare(self._name, self._settings)
-        judge = self._judge = self._judge or Judge(lab, self._launcher)
+        lab = self._lab
         try:
-            return judge.grade(read_submission(files, lab.name, lab.names))
+            return self._judge.grade(read_submission(files, lab.name, lab.terms.names))
         except Unreadable as refusal:
             return without_marks(lab.checks, UNREADABLE, str(refusal))
         except Exception as error:
             traceback.print_exc()
             self._launcher.close()
-            self._launcher, self._judge = (
-                Launcher(self._guard, self._settings.limits, self._packages),
-                None,
-            )
+            self._start()
             fault = str(error) if isinstance(error, Problem) else f"({type(error).__name__})"
             cause = (
                 f"The grader itself failed, so this is not a mark. Tell your instructor. {fault}"
@@ -96,10 +95,10 @@ class _Bench:
             return without_marks(lab.checks, GRADER_ERROR, cause)
 
 
-def _start(lab: str, settings: Settings, guard: Guard) -> None:
+def _start(lab: PreparedLab, guard: Guard) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C does
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    _Bench.current = _Bench(lab, settings, guard)
+    _JudgeProcess.current = _JudgeProcess(lab, guard)
     # The thread inherits the mask, so SIGTERM reaches only the main thread, between two writes.
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -115,7 +114,7 @@ def _end_with_parent() -> None:
 
 def _grade(task: Task) -> Result:
     _limit_memory()
-    result = _Bench.current.grade(task.files)
+    result = _JudgeProcess.current.grade(task.files)
     if task.report:
         task.report(result)
     return result

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from itertools import combinations, islice
 from typing import NamedTuple
 
+from autograder.judging.references import lent
 from autograder.labs.prepare import PreparedLab
 from autograder.sandbox.protocol import State, WireCase
 from autograder.sandbox.session import Session
@@ -137,7 +138,11 @@ class Runner:
                 yield Plan(tuple(need for need in broken if need not in kept))
 
     def _run(self, batch: Batch, sent: list[WireCase], plan: Plan) -> Run:
-        references = {n: f for id in plan.stand_ins for n, f in self.lab.references(id).items()}
+        references = {
+            name: lent(self.lab, function)
+            for id in plan.stand_ins
+            for name, function in self.lab.references(id).items()
+        }
         left_out = tuple(self.lab.check(id).names[0] for id in plan.left_out)
         outcomes = self.session.run_cases(sent, batch.hidden, references, left_out, self.state)
         pairs = zip(batch.cases, outcomes, strict=True)

@@ -3,29 +3,32 @@
 import io
 import json
 import re
+import sys
 import tempfile
 import zipfile
 from dataclasses import dataclass
+from importlib.metadata import packages_distributions
 from pathlib import Path
+from typing import Any
 
 import msgspec
-import nbformat
 import otter.assign
 from otter.assign.utils import AssignNotebookFormatException
 
-import autograder
 import labkit
-import neuronlib
+from autograder.disk import write_whole
 from autograder.errors import Problem
-from autograder.intake.files import write_whole
-from autograder.intake.notebooks import definitions
+from autograder.labs import handouts
+from autograder.labs.folders import BUNDLED, ENGINE_HOME, course_home
+from autograder.labs.handouts import PLOTS, Contents
+from autograder.labs.lesson import lesson
+from autograder.labs.master import Cell
 from autograder.labs.otter_tests import otter_test
-from autograder.labs.prepare import HOME, PreparedLab
+from autograder.labs.packages import with_dependencies
+from autograder.labs.prepare import PreparedLab
 from autograder.settings import FILE_NAME
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
-
-Contents = dict[str, bytes]
 
 _ASSIGN_CONFIG = """\
 # ASSIGNMENT CONFIG
@@ -37,6 +40,7 @@ strip_solutions_from_all_cells: true
 suppress_no_tests_warning: true
 """
 _OTTER_CONFIG = {"plugins": ["autograder.otter_plugin.JudgePlugin"], "print_summary": False}
+_OPENS_LAB = re.compile(r"(?m)^(from labkit import open_lab|grader = open_lab\(.*\))\s*?(\n|\Z)")
 
 
 @dataclass(frozen=True)
@@ -46,29 +50,33 @@ class Built:
     skeleton: bytes
 
     def generated(self) -> Contents:
-        """This lab's files under assignments/."""
-        name = self.lab.name
-        checks = {
-            f"checks/{name}/{c.id}.py": otter_test(c, False).encode() for c in self.lab.checks
-        }
-        return {f"{name}.ipynb": self.skeleton} | checks
+        """The notebook, and what it finds beside labkit. Several labs can share one folder."""
+        lab = self.lab
+        files = {f"checks/{lab.name}/{c.id}.py": otter_test(c, False).encode() for c in lab.checks}
+        if PLOTS in lab.handouts:
+            files[f"pictures/{_plots_module(lab)}.py"] = lab.handouts[PLOTS]
+        return {f"{lab.name}.ipynb": self.skeleton} | files
 
     def student_zip(self) -> bytes:
-        extras = self._filled_in(TEMPLATES / "student")
-        return zipped(self.generated() | _package(labkit.__path__[0]) | extras)
+        files = {name: data for name, data in self.lab.handouts.items() if name != PLOTS}
+        kit = _package(labkit.HOME, "labkit") | self._filled_in(TEMPLATES / "student")
+        return zipped(kit | self.generated() | files)
 
     def autograder_zip(self) -> bytes:
-        lab = self.lab
-        points = {lab.name: {check.id: check.points for check in lab.checks}}
-        settings = msgspec.structs.replace(lab.settings, points=points)
+        lab, name = self.lab, self.lab.name
+        points = {name: {check.id: check.points for check in lab.checks}}
+        settings = msgspec.structs.replace(
+            lab.settings, points=points, labs={name: lab.settings.of(name)}
+        )
+        own = handouts.for_the_grader(lab.folder) | lab.handouts
+        own[f"{name}.ipynb"] = json.dumps(_notebook(lab.master.cells), indent=1).encode()
         return zipped(
             self._filled_in(TEMPLATES / "gradescope")
             | {f"tests/{check.id}.py": otter_test(check, True).encode() for check in lab.checks}
-            | _package(autograder.__path__[0])
-            | _package(labkit.__path__[0])
-            | _package(neuronlib.__path__[0])
-            | _package(HOME, "*.py")
-            | _package(HOME, f"{lab.name}/**/*.py")
+            | _package(ENGINE_HOME, "autograder")
+            | _package(labkit.HOME, "labkit")
+            | _shared_code(lab, own)
+            | {f"{BUNDLED}/{name}/{path}": content for path, content in own.items()}
             | {
                 "solution.ipynb": self.solution,
                 "otter_config.json": json.dumps(_OTTER_CONFIG).encode(),
@@ -76,18 +84,16 @@ class Built:
             }
         )
 
-    def _filled_in(self, folder: Path) -> Contents:
-        """The templates, with the lab's packages in the guide and in the requirements."""
-        files = {path.name: path.read_text("utf-8") for path in folder.iterdir()}
-        files["requirements.txt"] += "".join(f"{one}\n" for one in self.lab.declared.packages)
-        listed = " and ".join(self.lab.checks[0].lab.packages)
-        return {name: text.replace("{packages}", listed).encode() for name, text in files.items()}
-
-    def write(self, folder: Path) -> None:
+    def write(self, folder: Path) -> list[str]:
+        files = {
+            "student.zip": self.student_zip(),
+            "autograder.zip": self.autograder_zip(),
+            "solution.ipynb": self.solution,
+        }
         folder.mkdir(parents=True, exist_ok=True)
-        write_whole(folder / "autograder.zip", self.autograder_zip())
-        write_whole(folder / "student.zip", self.student_zip())
-        write_whole(folder / "solution.ipynb", self.solution)
+        for name, content in files.items():
+            write_whole(folder / name, content)
+        return list(files)
 
     def refresh(self, assignments: Path) -> None:
         generated = self.generated()
@@ -98,22 +104,29 @@ class Built:
             (assignments / name).parent.mkdir(parents=True, exist_ok=True)
             write_whole(assignments / name, content)
 
+    def _filled_in(self, folder: Path) -> Contents:
+        """The templates, with the lab's packages in the guide and in the requirements."""
+        files = {path.name: path.read_text("utf-8") for path in folder.iterdir()}
+        files["requirements.txt"] += "".join(f"{one}\n" for one in self.lab.declared.packages)
+        listed = ", ".join(self.lab.terms.packages)
+        return {name: text.replace("{packages}", listed).encode() for name, text in files.items()}
+
 
 def build(lab: PreparedLab) -> Built:
-    """Runs `otter assign` on the lab's master notebook."""
+    """Runs `otter assign` on the lab's lesson."""
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        master = folder / lab.master.name
-        master.write_text(json.dumps(_for_otter(lab)))
+        master = folder / "master.ipynb"
+        master.write_text(json.dumps(_notebook([Cell("raw", _ASSIGN_CONFIG), *_cells(lab)])))
         try:
             otter.assign.main(str(master), str(folder / "out"), no_pdfs=True, no_run_tests=True)
         except (AssertionError, AssignNotebookFormatException) as error:
-            raise Problem(f"otter assign refused {lab.master}: {error}") from None
+            advice = "Check that each BEGIN SOLUTION has its END SOLUTION."
+            raise Problem(f"{lab.master.path}: otter assign says: {error}. {advice}") from None
         solution, skeleton = (
             (folder / "out" / view / master.name).read_text("utf-8").encode()
             for view in ("autograder", "student")
         )
-    _check_stubs(lab, solution, skeleton)
     return Built(lab, solution, skeleton)
 
 
@@ -129,25 +142,44 @@ def zipped(contents: Contents) -> bytes:
     return buffer.getvalue()
 
 
-def _for_otter(lab: PreparedLab) -> dict[str, object]:
-    """The master without whatever saving it in Jupyter adds, and with the shared cells."""
-    try:
-        cells = nbformat.read(lab.master, as_version=4).cells
-    except (OSError, ValueError) as error:
-        raise Problem(f"The master notebook {lab.master} cannot be read: {error}") from None
-    sources = [[cell.cell_type, cell.source] for cell in cells if cell.source.strip()]
-    first_code = next((pair for pair in sources if pair[0] == "code"), ["", ""])
-    first_code[1] = (TEMPLATES / "setup_cell.txt").read_text("utf-8") + first_code[1]
-    ending = [["markdown", (TEMPLATES / "last_cell.md").read_text("utf-8").strip()]]
-    sources = [["raw", _ASSIGN_CONFIG], *sources, *ending, ["code", "grader.check_all()"]]
-    unrun: dict[str, object] = {"outputs": [], "execution_count": None}
+def _cells(lab: PreparedLab) -> list[Cell]:
+    """The lesson, between the cells that every lab has."""
+    cells, module = lesson(lab.master, lab.checks, lab.dropped), _plots_module(lab)
+    for index, cell in enumerate(cells):
+        if cell.kind == "code":
+            source = _OPENS_LAB.sub("", cell.source)
+            source = re.sub(
+                r"(?m)^import plots$", f"from labkit.plots import {module} as plots", source
+            )
+            source = re.sub(r"(?m)^from plots ", f"from labkit.plots.{module} ", source)
+            cells[index] = Cell("code", source.rstrip())
+    set_up = (
+        (TEMPLATES / "setup_cell.txt").read_text("utf-8").replace("{lab}", json.dumps(lab.name))
+    )
+    cells.insert(1 if cells[0].kind == "markdown" else 0, Cell("code", set_up.strip()))
+    ending = Cell("markdown", (TEMPLATES / "last_cell.md").read_text("utf-8").strip())
+    return [*(cell for cell in cells if cell.source), ending, Cell("code", "grader.check_all()")]
+
+
+def _plots_module(lab: PreparedLab) -> str:
+    """Under labkit.plots, where the grader skips it and no other lab's file can replace it."""
+    name = re.sub(r"\W", "_", lab.name, flags=re.ASCII)
+    taken = (labkit.HOME / "labkit" / "plots" / f"{name}.py").exists()
+    return name if name.isidentifier() and not taken else f"lab_{name}"
+
+
+def _notebook(cells: list[Cell]) -> dict[str, Any]:
+    """Without whatever saving it in Jupyter adds."""
+    saved = []
+    for cell in cells:
+        more: dict[str, Any] = (
+            {"outputs": [], "execution_count": None} if cell.kind == "code" else {}
+        )
+        more |= {"attachments": cell.attachments} if cell.attachments else {}
+        saved.append({"cell_type": cell.kind, "source": cell.source, "metadata": {}} | more)
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return {
-        "cells": [
-            {"cell_type": kind, "source": source, "metadata": {}}
-            | (unrun if kind == "code" else {})
-            for kind, source in sources
-        ],
+        "cells": saved,
         "metadata": {"kernelspec": kernel, "language_info": {"name": "python"}},
         # From 4.5 on, cells have ids, which otter draws at random.
         "nbformat": 4,
@@ -155,28 +187,25 @@ def _for_otter(lab: PreparedLab) -> dict[str, object]:
     }
 
 
-def _check_stubs(lab: PreparedLab, solution: bytes, skeleton: bytes) -> None:
-    """A forgotten marker would hand the answer to the whole class."""
-    answers, stubs = (
-        "\n".join("".join(c["source"]) for c in json.loads(nb)["cells"] if c["cell_type"] == "code")
-        for nb in (solution, skeleton)
-    )
-    for check in lab.checks:
-        if not re.search(rf"""grader\.check\(["']{check.id}["']\)""", stubs):
-            raise Problem(f'{lab.master} has no cell grader.check("{check.id}").')
-    for name in lab.names:
-        if not definitions(answers, name):
-            raise Problem(f"{lab.master} does not define {name}, which a question asks for.")
-        if definitions(answers, name) == definitions(stubs, name):
-            raise Problem(
-                f"{name} in {lab.master} has no SOLUTION marker, so students would get it."
-            )
+def _shared_code(lab: PreparedLab, own: Contents) -> Contents:
+    """The packages beside the bundled labs that this lab imports, without the other labs."""
+    there = {*sys.stdlib_module_names, *with_dependencies(lab.declared.packages), "labkit"}
+    there |= {name.removesuffix(".py") for name in own}
+    loaded = {name: content for name, content in own.items() if name != PLOTS}
+    home = lab.folder.parents[1] if (lab.folder.parent / "__init__.py").exists() else course_home()
+    shared: Contents = {}
+    for file, package in handouts.imported_by(loaded):
+        if package not in there:
+            there.add(package)
+            ours = set(packages_distributions().get(package, ())) <= {"neuronlab"}
+            if not (ours and (home / package).is_dir()):
+                raise Problem(
+                    f"{lab.folder / file} imports {package}, which Gradescope would not have. "
+                    "List it in Lab(..., packages=[...]), or move it into the lab's folder."
+                )
+            shared |= _package(home, package, "*.py")
+    return shared
 
 
-def _package(folder: str | Path, pattern: str = "**/*.py") -> Contents:
-    home = Path(folder)
-    return {
-        path.relative_to(home.parent).as_posix(): path.read_bytes()
-        for path in home.glob(pattern)
-        if not any(part.startswith(".") for part in path.relative_to(home).parts)
-    }
+def _package(home: Path, name: str, pattern: str = "**/*.py") -> Contents:
+    return handouts.read(home, (home / name).glob(pattern))

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from pathlib import Path
 
 from autograder.errors import Problem
 from labkit.checking.attempt import store
@@ -42,13 +43,14 @@ def _rules(check: Check) -> str:
     """Imports for labkit's rules, and the source of the lab's own, which students do not have."""
     blocks = set()
     for rule in {case.rule for case in check.cases if case.rule}:
+        file = Path(inspect.getfile(rule))
         if rule.__module__.startswith("labkit."):
             blocks.add(f"from {rule.__module__} import {rule.__name__}")
-        elif rule.__module__.endswith(".rules"):
-            blocks.add("\n" + inspect.getsource(inspect.getmodule(rule) or rule))
+        elif file.name == "rules.py" and rule.__name__.isidentifier():
+            blocks.add("\n" + file.read_text("utf-8"))
         else:
             raise Problem(
-                f"The rule {rule.__name__} of {check.id} must be in the lab's rules.py, "
-                "because students get a copy of the file that it is in."
+                f"{file}, question {check.id}: students get a copy of the file that a rule is in. "
+                f"Make {rule.__name__} a function in the lab's rules.py."
             )
     return "\n".join(sorted(blocks, reverse=True)).encode("ascii", "backslashreplace").decode()

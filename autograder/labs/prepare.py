@@ -1,111 +1,154 @@
-"""Finds the labs, and turns a lab's declarations into checks that are ready to run."""
+"""Turns a lab's folder into checks that are ready to run."""
 
 import ast
-import copy
-import importlib
-import re
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from textwrap import dedent, indent
 from typing import Any
 
 import numpy as np
 
-import solutions
-from autograder.errors import Problem, unknown
+from autograder.errors import Problem
+from autograder.labs import cases, defaults, handouts
+from autograder.labs.folders import authors_errors, declared, inside
+from autograder.labs.master import Master
 from autograder.labs.packages import import_names
-from autograder.settings import FILE_NAME, Settings
-from labkit.checking.calling import outcomes_of
-from labkit.checking.check import Case, Check, KnownMistake, Outcome, Terms
-from labkit.checking.compare import passes
-from labkit.checking.declare import Lab, Mistake, Question
-from labkit.checking.errors import family
-from labkit.running.left_out import Error
-
-HOME = Path(solutions.__file__).parent
-
-# Other errors have too many causes to name a mistake by themselves.
-_TELLING_ERRORS = {"shapes-do-not-broadcast", "shapes-do-not-multiply", "if-on-array"}
+from autograder.labs.proofreading import proofread, refuse_otter_blocks
+from autograder.settings import FILE_NAME, Settings, check_questions
+from labkit.checking.check import Check, Terms
+from labkit.checking.declare import Lab, Question
+from labkit.checking.values import encode
+from labkit.running.left_out import GUARD, Namespace
 
 
 @dataclass(frozen=True)
 class PreparedLab:
-    name: str
-    declared: Lab
+    folder: Path
     settings: Settings
+    master: Master
+    declared: Lab  # with its defaults filled in, and without what is dropped
+    dropped: dict[str, tuple[str, ...]]  # the names of each dropped question's answers
     checks: list[Check]
+    handouts: handouts.Contents
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its functions cannot be pickled, so a process that is not forked prepares it anew."""
+        return prepare, (self.folder, self.settings)
 
     @property
-    def names(self) -> tuple[str, ...]:
-        return self.declared.names
+    def name(self) -> str:
+        return self.folder.name
 
     @property
-    def master(self) -> Path:
-        return HOME / self.name / f"{self.name}.ipynb"
+    def terms(self) -> Terms:
+        return self.checks[0].lab
 
     def check(self, id: str) -> Check:
         return next(check for check in self.checks if check.id == id)
 
-    def references(self, question_id: str) -> dict[str, Callable[..., Any]]:
+    def references(self, id: str) -> dict[str, Callable[..., Any]]:
         """The functions that stand in for a question's."""
-        return _references(next(q for q in self.declared.questions if q.id == question_id))
+        return _references(next(one for one in self.declared.questions if one.id == id))
 
 
-def lab_names() -> list[str]:
-    return sorted(path.parent.name for path in HOME.glob("*/questions.py"))
+def prepare(folder: Path, settings: Settings) -> PreparedLab:
+    master = Master(folder)
+    refuse_otter_blocks(master)
+    with inside(folder):
+        whole, solution = _completed(declared(folder), master)
+        proofread(master, whole)
+        check_questions(settings, folder.name, whole)
+        lab, dropped = _without(whole, settings.of(folder.name).drop, master)
+        limits, packages = settings.limits, import_names(lab.packages)
+        terms = Terms(lab.names, packages, limits.question_seconds, limits.statement_seconds)
+        points, checks = settings.points.get(folder.name, {}), dict[str, Check]()
+        for question in lab.questions:
+            question = replace(question, points=points.get(question.id, question.points))
+            with authors_errors(folder, question.id):
+                check = _check(question, checks, terms, settings.seed, master, solution)
+                known = [
+                    cases.observed(question, check, one, solution) for one in question.mistakes
+                ]
+            checks[question.id] = replace(check, mistakes=known)
+    files = handouts.for_students(master)
+    return PreparedLab(folder, settings, master, lab, dropped, list(checks.values()), files)
 
 
-def declaration(name: str) -> Lab:
-    if name not in lab_names():
-        raise unknown("lab", name, lab_names())
-    return importlib.import_module(f"solutions.{name}.questions").LAB
+def _completed(lab: Lab, master: Master) -> tuple[Lab, Namespace]:
+    """The lab with nothing left unsaid, and a namespace in which every answer is its reference."""
+    folder = master.path.parent
+    with authors_errors(folder):
+        if not lab.questions or not all(isinstance(one, Question) for one in lab.questions):
+            raise Problem('LAB needs a title and questions: Lab("Title", [Question(...), ...]).')
+        for field in ("packages", "written"):
+            if isinstance(getattr(lab, field), str):
+                raise Problem(f"`{field}` has to be a list. Put [] round it.")
+        packages = import_names(lab.packages)
+    solution = {"np": np} | master.run(packages) | lab.given
+    questions: list[Question] = []
+    for question in lab.questions:
+        with authors_errors(folder, question.id):
+            if question.id in (other.id for other in questions):
+                raise Problem("two questions have this id. Give each its own.")
+            question = defaults.named(question, master)
+            questions.append(defaults.completed(question, questions, master, solution))
+    with authors_errors(folder):
+        for name in lab.written:
+            master.definition(name)
+    for question in questions:
+        solution |= _references(question)
+    del solution[GUARD]  # the master's own functions keep theirs
+    return replace(lab, questions=questions), solution
 
 
-def check_points(settings: Settings) -> None:
-    for lab, points in settings.points.items():
-        if lab not in lab_names():
-            raise Problem(f"{FILE_NAME}: {unknown('key', lab, lab_names(), 'points.')}")
-        ids = [question.id for question in declaration(lab).questions]
-        for id in points:
-            if id not in ids:
-                raise Problem(f"{FILE_NAME}: {unknown('key', id, ids, f'points.{lab}.')}")
+def _without(lab: Lab, drop: list[str], master: Master) -> tuple[Lab, dict[str, tuple[str, ...]]]:
+    answers = {one.id: one.names for one in lab.questions} | {name: (name,) for name in lab.written}
+    dropped = {id: answers[id] for id in drop}
+    kept = [question for question in lab.questions if question.id not in drop]
+    key = f"{FILE_NAME}: labs.{master.path.parent.name}.drop"
+    for id, names in dropped.items():
+        if users := [one.id for one in kept if master.uses(one.names, names)]:
+            remedy = f"Drop that too, or keep {id} and give it 0 points."
+            raise Problem(f"{key}: {id} is needed for {', '.join(users)}. {remedy}")
+    if not kept:
+        raise Problem(f"{key} leaves no question. Keep at least one.")
+    questions = [replace(one, needs=[id for id in one.needs if id not in drop]) for one in kept]
+    written = [name for name in lab.written if name not in drop]
+    return replace(lab, questions=questions, written=written), dropped
 
 
-def prepare(name: str, settings: Settings) -> PreparedLab:
-    lab = declaration(name)
-    points = settings.points.get(name, {})
-    limits, packages = settings.limits, import_names(lab.packages)
-    terms = Terms(lab.names, packages, limits.question_seconds, limits.statement_seconds)
-    checks: dict[str, Check] = {}
-    for number, question in enumerate(lab.questions, 1):
-        check = Check(
-            id=question.id,
-            number=number,
-            title=question.title,
-            points=round(float(points.get(question.id, question.points)), 2),
-            names=question.names,
-            parameters=_parameters(question),
-            parts=tuple(question.gives),
-            cases=_cases(question, False, 0) + _cases(question, True, settings.seed),
-            mistakes=[],
-            needs=_all_needs(question, checks),
-            hints=tuple(question.hints),
-            guessable=question.guessable,
-            lab=terms,
+def _check(
+    question: Question,
+    earlier: dict[str, Check],
+    terms: Terms,
+    seed: int,
+    master: Master,
+    solution: Namespace,
+) -> Check:
+    public = cases.drawn(question, False, 0, solution)
+    hidden = cases.drawn(question, True, seed, solution)
+    shown = [encode(case.args) for case in public]
+    if question.is_function and all(encode(case.args) in shown for case in hidden):
+        raise Problem(
+            "its hidden cases are the public ones, whose values students can read. "
+            "Draw the arguments from `random`, or add hidden=lambda random: [...]."
         )
-        known = [_observe(lab, question, check, mistake) for mistake in question.mistakes]
-        checks[question.id] = replace(check, mistakes=known)
-    return PreparedLab(name, lab, settings, list(checks.values()))
-
-
-def wrong_source(question: Question, snippet: str) -> str:
-    """One of a mistake's snippets as whole definitions."""
-    source = dedent(snippet).strip("\n")
-    if not question.is_function or re.search(rf"^def {question.names[0]}\(", source, re.MULTILINE):
-        return source
-    return f"def {question.asks}:\n{indent(source, '    ')}"
+    needs = {*question.needs, *(far for near in question.needs for far in earlier[near].needs)}
+    return Check(
+        id=question.id,
+        number=len(earlier) + 1,
+        title=question.title,
+        points=round(float(question.points), 2),
+        names=question.names,
+        parameters=_parameters(question),
+        parts=defaults.parts(question, public + hidden, master),
+        cases=public + hidden,
+        mistakes=[],
+        needs=tuple(id for id in earlier if id in needs),
+        hints=tuple(question.hints),
+        guessable=question.guessable,
+        lab=terms,
+    )
 
 
 def _references(question: Question) -> dict[str, Callable[..., Any]]:
@@ -119,61 +162,3 @@ def _parameters(question: Question) -> tuple[str, ...]:
     (function,) = ast.parse(f"def {question.asks}: pass").body
     assert isinstance(function, ast.FunctionDef)
     return tuple(parameter.arg for parameter in function.args.args)
-
-
-def _all_needs(question: Question, earlier: dict[str, Check]) -> tuple[str, ...]:
-    """Its prerequisites and theirs, in the lab's order."""
-    for need in question.needs:
-        if need not in earlier:
-            raise Problem(f"{question.id} needs {need!r}, which is not an earlier question.")
-    needs = {*question.needs, *(far for near in question.needs for far in earlier[near].needs)}
-    return tuple(need for need in earlier if need in needs)
-
-
-def _cases(question: Question, hidden: bool, seed: int) -> list[Case]:
-    # RandomState, unlike Generator, promises the same numbers in every numpy.
-    random = np.random.RandomState([seed, hidden, zlib.crc32(question.id.encode())])
-    cases = []
-    for case in (question.hidden if hidden else question.public)(random):
-        if not isinstance(case.args, tuple | None):
-            raise Problem(f"A case of {question.id} needs a tuple of arguments, as in Case((X,)).")
-        expected = case.expected
-        if expected is None and not case.rule:
-            if not question.reference or case.args is None:
-                raise Problem(f"A case of {question.id} needs a reference, a rule or `expected`.")
-            expected = question.reference(*copy.deepcopy(case.args))
-        name = case.name or question.names[0]
-        cases.append(replace(case, expected=expected, name=name, hidden=hidden))
-    if not cases or (hidden and not any(case.weight for case in cases)):
-        raise Problem(f"{question.id} needs a public case, and a hidden one that carries marks.")
-    return cases
-
-
-def _observe(lab: Lab, question: Question, check: Check, mistake: Mistake) -> KnownMistake:
-    """Runs the mistake's wrong code on every case. A rule names its mistakes itself."""
-    if isinstance(mistake.wrong, str):
-        raise Problem(f"The wrong code of {mistake.id} has to be in a list.")
-    variants = []
-    for snippet in mistake.wrong if not any(case.rule for case in check.cases) else ():
-        namespace: dict[str, Any] = {"np": np} | lab.given
-        for other in lab.questions:
-            namespace |= _references(other)
-        try:
-            exec(wrong_source(question, snippet), namespace)
-        except SyntaxError:  # the mistake itself, which `like` recognises
-            continue
-        with np.errstate(all="ignore"):
-            outcomes = outcomes_of(namespace, check.cases, check.lab.names)
-        outcomes = [Outcome(o.value, o.error and Error(family(o.error).id)) for o in outcomes]
-        if _is_telling(check, outcomes):
-            variants.append(outcomes)
-    return KnownMistake(
-        mistake.id, mistake.explanation, mistake.like, mistake.by_shape, mistake.untouched, variants
-    )
-
-
-def _is_telling(check: Check, outcomes: list[Outcome]) -> bool:
-    pairs = zip(check.cases, outcomes, strict=True)
-    return all(o.error.type in _TELLING_ERRORS for o in outcomes if o.error) or any(
-        outcome.returned and not all(passes(check, case, outcome)) for case, outcome in pairs
-    )

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import count
 
-from autograder.labs.prepare import wrong_source
+from autograder.labs.cases import wrong_source
 from labkit.checking.declare import Lab, Question
 
 

@@ -15,7 +15,7 @@ from autograder.intake.files import on_disk
 from autograder.judging.pool import Task, grade_all
 from autograder.judging.result import Result
 from autograder.labs.build import Built
-from autograder.labs.prepare import wrong_source
+from autograder.labs.cases import wrong_source
 from autograder.labs.samples import with_answers
 from autograder.labs.tricks import tricks
 from autograder.sandbox.worker.confinement import Guard
@@ -91,7 +91,7 @@ def _prove_mistakes(built: Built, folder: Path) -> Finding:
         for mistake in question.mistakes
         for snippet in mistake.wrong
     ]
-    notebooks = [with_answers(built.solution, lab.names, [source]) for *_, source in trials]
+    notebooks = [with_answers(built.solution, lab.terms.names, [source]) for *_, source in trials]
     results = _grade(built, folder, ".ipynb", notebooks)
     faults = [
         f"{mistake.id} {fault}\n{source}"
@@ -132,7 +132,7 @@ def _grade(built: Built, folder: Path, suffix: str, submissions: list[bytes]) ->
     for path, content in zip(paths, submissions, strict=True):
         path.write_bytes(content)
     tasks = [Task([on_disk(path)]) for path in paths]
-    results = dict(grade_all(built.lab.name, built.lab.settings, Guard.OPTIONAL, tasks))
+    results = dict(grade_all(built.lab, Guard.OPTIONAL, tasks))
     return [results[index] for index in range(len(tasks))]
 
 

@@ -36,7 +36,9 @@ class Ending(NamedTuple):
 class Launcher:
     """The fork server tidies up and exits when this process does, however that happens."""
 
-    def __init__(self, guard: Guard, limits: Limits, packages: list[str]) -> None:
+    def __init__(
+        self, guard: Guard, limits: Limits, packages: list[str], preloaded: list[str]
+    ) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="neuronlab-")).resolve()
         self._memory = limits.memory_mb * 2**20
         self._control, theirs = socket.socketpair()
@@ -51,7 +53,12 @@ class Launcher:
         }
         cpu_seconds = math.ceil(limits.submission_seconds)
         setup = protocol.Setup(
-            guard.value, packages, limits.memory_mb, cpu_seconds, limits.statement_seconds
+            guard.value,
+            packages,
+            preloaded,
+            limits.memory_mb,
+            cpu_seconds,
+            limits.statement_seconds,
         )
         with theirs:
             self._server = subprocess.Popen(

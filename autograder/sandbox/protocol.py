@@ -26,6 +26,7 @@ class Setup(msgspec.Struct):
 
     guard: str
     packages: list[str]  # all that may be loaded: the lab's, and those that they need
+    preloaded: list[str]  # modules of those
     memory_mb: int
     cpu_seconds: int
     longest_sleep: float

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from labkit.checking.declare import Mistake, changed
+from labkit import Mistake, changed
 
 INITIALIZATION = [
     Mistake(

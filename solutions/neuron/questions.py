@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import RandomState
 
-from labkit.checking.check import Case, Part
-from labkit.checking.declare import Lab, Question
-from labkit.checking.rules import any_letter, corners_right, gate, right_letter, three_weights
+from labkit import Case, Lab, Part, Question, any_letter, right_letter
 from labkit.data import noisy_gate
+from labkit.gates import corners_right, gate, three_weights
 from neuronlib import neuron
 from solutions.cases import activations, away_from_zero, each_size, features, labels, parameters
-from solutions.neuron import mistakes
-from solutions.neuron.rules import a_fraction, separates
+
+from . import mistakes
+from .rules import a_fraction, separates
 
 # (m, n). Many wrong answers look right when m = n, n = 2 or m = 1, and others only fail there.
 PUBLIC_SIZES = [(4, 3), (3, 3), (5, 2)]
@@ -93,11 +93,11 @@ def gate_question(name: str, bias: float, other_bias: float, hints: list[str]) -
     return Question(
         variable,
         f"{name} by hand",
-        1,
-        variable,
-        lambda _: [Case(expected=name, rule=gate)],
-        lambda _: [Case(expected=name, rule=gate)],
-        hints,
+        points=1,
+        asks=variable,
+        public=lambda _: [Case(expected=name, rule=gate)],
+        hidden=lambda _: [Case(expected=name, rule=gate)],
+        hints=hints,
         mistakes=mistakes.gate(variable, bias, other_bias),
     )
 
@@ -107,11 +107,10 @@ LAB = Lab(
     [
         Question(
             "initialization",
-            "Starting weights",
-            2,
-            "initialization(X)",
-            each_size(initialization_case, PUBLIC_SIZES),
-            each_size(initialization_case, HIDDEN_SIZES),
+            points=2,
+            asks="initialization(X)",
+            public=each_size(initialization_case, PUBLIC_SIZES),
+            hidden=each_size(initialization_case, HIDDEN_SIZES),
             gives=[Part("W", any_values=True), Part("b", loose=True, any_values=True)],
             reference=neuron.initialization,
             mistakes=mistakes.INITIALIZATION,
@@ -122,11 +121,10 @@ LAB = Lab(
         ),
         Question(
             "model",
-            "The activations",
-            3,
-            "model(X, W, b)",
-            each_size(model_case, PUBLIC_SIZES),
-            each_size(model_case, HIDDEN_SIZES),
+            points=3,
+            asks="model(X, W, b)",
+            public=each_size(model_case, PUBLIC_SIZES),
+            hidden=each_size(model_case, HIDDEN_SIZES),
             gives=[Part("A")],
             reference=neuron.model,
             helpers={"sigmoid": neuron.sigmoid},
@@ -139,11 +137,10 @@ LAB = Lab(
         ),
         Question(
             "cost",
-            "The cross-entropy",
-            3,
-            "cost(A, y)",
-            each_size(cost_case, PUBLIC_SIZES),
-            each_size(cost_case, HIDDEN_SIZES),
+            points=3,
+            asks="cost(A, y)",
+            public=each_size(cost_case, PUBLIC_SIZES),
+            hidden=each_size(cost_case, HIDDEN_SIZES),
             gives=[Part("The cost", loose=True, tolerance=1e-3)],
             reference=neuron.cost,
             mistakes=mistakes.COST,
@@ -155,11 +152,10 @@ LAB = Lab(
         ),
         Question(
             "gradients",
-            "The gradients",
-            4,
-            "gradients(A, X, y)",
-            each_size(gradients_case, PUBLIC_SIZES),
-            each_size(gradients_case, HIDDEN_SIZES),
+            points=4,
+            asks="gradients(A, X, y)",
+            public=each_size(gradients_case, PUBLIC_SIZES),
+            hidden=each_size(gradients_case, HIDDEN_SIZES),
             gives=[Part("dW"), Part("db", loose=True)],
             reference=neuron.gradients,
             mistakes=mistakes.GRADIENTS,
@@ -171,11 +167,10 @@ LAB = Lab(
         ),
         Question(
             "update",
-            "One step downhill",
-            2,
-            "update(dW, db, W, b, learning_rate)",
-            each_size(update_case, PUBLIC_SIZES),
-            each_size(update_case, HIDDEN_SIZES),
+            points=2,
+            asks="update(dW, db, W, b, learning_rate)",
+            public=each_size(update_case, PUBLIC_SIZES),
+            hidden=each_size(update_case, HIDDEN_SIZES),
             gives=[Part("W"), Part("b", loose=True)],
             reference=neuron.update,
             mistakes=mistakes.UPDATE,
@@ -186,11 +181,10 @@ LAB = Lab(
         ),
         Question(
             "predict",
-            "From activations to labels",
-            2,
-            "predict(X, W, b)",
-            predict_public,
-            each_size(predict_case, HIDDEN_SIZES),
+            points=2,
+            asks="predict(X, W, b)",
+            public=predict_public,
+            hidden=each_size(predict_case, HIDDEN_SIZES),
             gives=[Part("The prediction")],
             reference=neuron.predict,
             needs=["model"],
@@ -203,11 +197,10 @@ LAB = Lab(
         ),
         Question(
             "training",
-            "The training loop",
-            5,
-            "artificial_neuron(X, y, learning_rate=0.1, n_iter=100)",
-            each_size(training_case, PUBLIC_SIZES),
-            each_size(training_case, TRAINING_SIZES),
+            points=5,
+            asks="artificial_neuron(X, y, learning_rate=0.1, n_iter=100)",
+            public=each_size(training_case, PUBLIC_SIZES),
+            hidden=each_size(training_case, TRAINING_SIZES),
             gives=[Part("W"), Part("b", loose=True), Part("losses", loose=True, tolerance=1e-3)],
             reference=neuron.artificial_neuron,
             needs=["initialization", "model", "cost", "gradients", "update"],
@@ -220,11 +213,10 @@ LAB = Lab(
         ),
         Question(
             "boundary",
-            "The decision boundary",
-            2,
-            "decision_boundary(x1, W, b)",
-            each_size(boundary_case, PUBLIC_SIZES),
-            each_size(boundary_case, HIDDEN_SIZES),
+            points=2,
+            asks="decision_boundary(x1, W, b)",
+            public=each_size(boundary_case, PUBLIC_SIZES),
+            hidden=each_size(boundary_case, HIDDEN_SIZES),
             gives=[Part("x2", loose=True)],
             reference=neuron.decision_boundary,
             mistakes=mistakes.BOUNDARY,
@@ -254,11 +246,10 @@ LAB = Lab(
         ),
         Question(
             "or_fit",
-            "OR by training",
-            2,
-            "or_fit(X, y)",
-            or_fit_public,
-            lambda random: [or_fit_case(random, polarity=-1)],
+            points=2,
+            asks="or_fit(X, y)",
+            public=or_fit_public,
+            hidden=lambda random: [or_fit_case(random, polarity=-1)],
             gives=[Part("(w0, w1, w2)")],
             needs=["predict", "training"],
             mistakes=mistakes.OR_FIT,
@@ -269,15 +260,14 @@ LAB = Lab(
         ),
         Question(
             "xor_boundary",
-            "The limit of one line",
-            3,
-            "xor_best_accuracy, xor_weights, xor_reason",
-            lambda _: [
+            points=3,
+            asks="xor_best_accuracy, xor_weights, xor_reason",
+            public=lambda _: [
                 Case(name="xor_best_accuracy", rule=a_fraction, weight=0),
                 Case(name="xor_weights", rule=three_weights, weight=0),
                 Case(name="xor_reason", expected="abcd", rule=any_letter, weight=0),
             ],
-            lambda _: [
+            hidden=lambda _: [
                 Case(name="xor_best_accuracy", expected=0.75),
                 Case(name="xor_weights", expected=("XOR", 3), rule=corners_right),
                 Case(name="xor_reason", expected="c", rule=right_letter),

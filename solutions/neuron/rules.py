@@ -3,8 +3,9 @@
 from typing import Any
 
 from labkit.checking.check import Case, Wrong
-from labkit.checking.rules import numbers, weights_of
+from labkit.checking.rules import numbers
 from labkit.checking.values import Array
+from labkit.gates import weights_of
 
 
 def a_fraction(value: Any, case: Case) -> None:

@@ -1,6 +1,6 @@
 """The mistakes that learners make in this lab. Students see the explanations, never the code."""
 
-from labkit.checking.declare import Mistake, changed
+from labkit import Mistake, changed
 
 WEIGHTED_SUM = [
     Mistake(

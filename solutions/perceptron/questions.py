@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import RandomState
 
-from labkit.checking.check import Case, Part
-from labkit.checking.declare import Cases, Lab, Question
-from labkit.checking.rules import any_letter, right_letter, three_weights
+from labkit import Case, Cases, Lab, Part, Question, any_letter, right_letter
 from labkit.checking.values import Array
 from labkit.data import truth_table
+from labkit.gates import three_weights
 from neuronlib import perceptron
 from solutions.cases import away_from_zero, each_size, features, labels
-from solutions.perceptron import mistakes
+
+from . import mistakes
 
 # (m, n). Many wrong answers look right when m = n, n = 2 or m = 1, and others only fail there.
 PUBLIC_SIZES = [(4, 3), (3, 3), (5, 2)]
@@ -139,11 +139,10 @@ LAB = Lab(
     [
         Question(
             "weighted_sum",
-            "The weighted sum",
-            2,
-            "weighted_sum(X, w, b)",
-            each_size(sum_case, PUBLIC_SIZES),
-            each_size(sum_case, HIDDEN_SIZES),
+            points=2,
+            asks="weighted_sum(X, w, b)",
+            public=each_size(sum_case, PUBLIC_SIZES),
+            hidden=each_size(sum_case, HIDDEN_SIZES),
             gives=[Part("z")],
             reference=perceptron.weighted_sum,
             mistakes=mistakes.WEIGHTED_SUM,
@@ -155,11 +154,10 @@ LAB = Lab(
         ),
         Question(
             "step",
-            "The step",
-            2,
-            "step(z, theta=0)",
-            with_edge(step_case, step_tie, PUBLIC_SIZES),
-            with_edge(step_case, step_tie, HIDDEN_SIZES),
+            points=2,
+            asks="step(z, theta=0)",
+            public=with_edge(step_case, step_tie, PUBLIC_SIZES),
+            hidden=with_edge(step_case, step_tie, HIDDEN_SIZES),
             gives=[Part("The output")],
             reference=perceptron.step,
             mistakes=mistakes.STEP,
@@ -171,11 +169,10 @@ LAB = Lab(
         ),
         Question(
             "with_ones",
-            "The bias as a weight",
-            2,
-            "with_ones(X)",
-            each_size(ones_case, PUBLIC_SIZES),
-            each_size(ones_case, HIDDEN_SIZES),
+            points=2,
+            asks="with_ones(X)",
+            public=each_size(ones_case, PUBLIC_SIZES),
+            hidden=each_size(ones_case, HIDDEN_SIZES),
             gives=[Part("The result")],
             reference=perceptron.with_ones,
             mistakes=mistakes.WITH_ONES,
@@ -186,11 +183,10 @@ LAB = Lab(
         ),
         Question(
             "predict",
-            "A whole perceptron",
-            2,
-            "predict(X, w)",
-            with_edge(predict_case, predict_tie, PUBLIC_SIZES),
-            with_edge(predict_case, predict_tie, HIDDEN_SIZES),
+            points=2,
+            asks="predict(X, w)",
+            public=with_edge(predict_case, predict_tie, PUBLIC_SIZES),
+            hidden=with_edge(predict_case, predict_tie, HIDDEN_SIZES),
             gives=[Part("The prediction")],
             reference=perceptron.predict,
             needs=["weighted_sum", "step", "with_ones"],
@@ -203,11 +199,10 @@ LAB = Lab(
         ),
         Question(
             "update",
-            "The learning rule",
-            3,
-            "update(x, label, prediction, w, learning_rate)",
-            update_cases([2, 3, 2], right_label=0),
-            update_cases([4, 1, 3, 5, 2], right_label=1),
+            points=3,
+            asks="update(x, label, prediction, w, learning_rate)",
+            public=update_cases([2, 3, 2], right_label=0),
+            hidden=update_cases([4, 1, 3, 5, 2], right_label=1),
             gives=[Part("w")],
             reference=perceptron.update,
             needs=["with_ones"],
@@ -220,11 +215,10 @@ LAB = Lab(
         ),
         Question(
             "train_epoch",
-            "One pass through the examples",
-            4,
-            "train_epoch(X, y, w, learning_rate)",
-            with_edge(epoch_case, epoch_tie, [(6, 2), (3, 3), (4, 3)]),
-            with_edge(epoch_case, epoch_tie, HIDDEN_SIZES),
+            points=4,
+            asks="train_epoch(X, y, w, learning_rate)",
+            public=with_edge(epoch_case, epoch_tie, [(6, 2), (3, 3), (4, 3)]),
+            hidden=with_edge(epoch_case, epoch_tie, HIDDEN_SIZES),
             gives=[Part("w"), Part("mistakes", loose=True)],
             reference=perceptron.train_epoch,
             needs=["predict", "update"],
@@ -237,11 +231,10 @@ LAB = Lab(
         ),
         Question(
             "train",
-            "Learning until it is right",
-            3,
-            "train(X, y, w, learning_rate, max_epochs)",
-            with_edge(train_case, train_tie, PUBLIC_SIZES),
-            with_edge(train_case, train_tie, [(7, 4), (4, 4), (2, 3), (9, 1), (6, 5)]),
+            points=3,
+            asks="train(X, y, w, learning_rate, max_epochs)",
+            public=with_edge(train_case, train_tie, PUBLIC_SIZES),
+            hidden=with_edge(train_case, train_tie, [(7, 4), (4, 4), (2, 3), (9, 1), (6, 5)]),
             gives=[Part("w"), Part("history", loose=True)],
             reference=perceptron.train,
             needs=["train_epoch"],
@@ -254,14 +247,13 @@ LAB = Lab(
         ),
         Question(
             "xor",
-            "The gate that never settles",
-            2,
-            "xor_final_weights, xor_reason",
-            lambda _: [
+            points=2,
+            asks="xor_final_weights, xor_reason",
+            public=lambda _: [
                 Case(name="xor_final_weights", rule=three_weights, weight=0),
                 Case(name="xor_reason", expected="abcd", rule=any_letter, weight=0),
             ],
-            lambda _: [
+            hidden=lambda _: [
                 Case(name="xor_final_weights", expected=xor_final_weights()),
                 Case(name="xor_reason", expected="b", rule=right_letter),
             ],

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from labkit.checking.declare import Mistake, changed
+from labkit import Mistake, changed
 
 _ZEROS = "W, b = np.zeros((X.shape[1], 1)), np.zeros(1)"
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import RandomState
 
-from labkit.checking.check import Case, Part
-from labkit.checking.declare import Lab, Question
+from labkit import Case, Lab, Part, Question
 from labkit.checking.values import Array
 from neuronlib import neuron, training
 from solutions.cases import activations, away_from_zero, each_size, features, labels, parameters
-from solutions.training import mistakes
+
+from . import mistakes
 
 # (m, n). Many wrong answers look right when m = n, n = 2 or m = 1, and others only fail there.
 PUBLIC_SIZES = [(4, 3), (3, 3), (5, 2)]
@@ -18,12 +18,6 @@ HIDDEN_SIZES = [(7, 4), (4, 4), (1, 3), (9, 1), (12, 5)]
 
 # The weight of a case that is there for one edge, so that a slip on it costs little.
 EDGE = 0.5
-
-# The notebook hands these out, and the mistakes' snippets call them.
-GIVEN = {
-    name: getattr(neuron, name)
-    for name in ("sigmoid", "model", "cost", "gradients", "update", "predict")
-}
 
 WEIGHTS = [Part("W"), Part("b", loose=True)]
 LOSSES = Part("losses", loose=True, tolerance=1e-4)
@@ -158,11 +152,10 @@ LAB = Lab(
     [
         Question(
             "first_step",
-            "One step from zero",
-            2,
-            "first_step(X, y, learning_rate)",
-            each_size(first_step_case, PUBLIC_SIZES),
-            each_size(first_step_case, HIDDEN_SIZES),
+            points=2,
+            asks="first_step(X, y, learning_rate)",
+            public=each_size(first_step_case, PUBLIC_SIZES),
+            hidden=each_size(first_step_case, HIDDEN_SIZES),
             gives=WEIGHTS,
             reference=training.first_step,
             mistakes=mistakes.FIRST_STEP,
@@ -173,11 +166,10 @@ LAB = Lab(
         ),
         Question(
             "squared_error",
-            "The mean squared error",
-            3,
-            "squared_error(A, X, y)",
-            each_size(squared_error_case, PUBLIC_SIZES),
-            each_size(squared_error_case, HIDDEN_SIZES),
+            points=3,
+            asks="squared_error(A, X, y)",
+            public=each_size(squared_error_case, PUBLIC_SIZES),
+            hidden=each_size(squared_error_case, HIDDEN_SIZES),
             gives=[Part("loss", loose=True), Part("dW"), Part("db", loose=True)],
             reference=training.squared_error,
             mistakes=mistakes.SQUARED_ERROR,
@@ -189,11 +181,10 @@ LAB = Lab(
         ),
         Question(
             "logit_cost",
-            "The cross-entropy from logits",
-            3,
-            "logit_cost(Z, y)",
-            logit_public,
-            logit_hidden,
+            points=3,
+            asks="logit_cost(Z, y)",
+            public=logit_public,
+            hidden=logit_hidden,
             gives=[Part("The cost", loose=True)],
             reference=training.logit_cost,
             mistakes=mistakes.LOGIT_COST,
@@ -207,11 +198,10 @@ LAB = Lab(
         ),
         Question(
             "gradient_check",
-            "Finite differences",
-            3,
-            "numerical_gradients(X, y, W, b, h)",
-            each_size(numerical_case, PUBLIC_SIZES),
-            each_size(numerical_case, HIDDEN_SIZES),
+            points=3,
+            asks="numerical_gradients(X, y, W, b, h)",
+            public=each_size(numerical_case, PUBLIC_SIZES),
+            hidden=each_size(numerical_case, HIDDEN_SIZES),
             gives=[Part("dW"), Part("db", loose=True)],
             reference=training.numerical_gradients,
             needs=["logit_cost"],
@@ -226,11 +216,12 @@ LAB = Lab(
         ),
         Question(
             "descent",
-            "Stochastic, mini-batch and batch descent",
-            5,
-            "descend(X, y, batch_size, learning_rate, n_epochs)",
-            lambda random: descent_cases(random, [(6, 2, 2), (3, 3, 1), (5, 2, 3), (4, 3, 4)]),
-            lambda random: descent_cases(
+            points=5,
+            asks="descend(X, y, batch_size, learning_rate, n_epochs)",
+            public=lambda random: descent_cases(
+                random, [(6, 2, 2), (3, 3, 1), (5, 2, 3), (4, 3, 4)]
+            ),
+            hidden=lambda random: descent_cases(
                 random,
                 [(12, 5, 4), (4, 4, 1), (9, 1, 3), (8, 3, 2), (7, 4, 7), (11, 3, 4), (1, 3, 5)],
             ),
@@ -248,11 +239,10 @@ LAB = Lab(
         ),
         Question(
             "bug_hunt",
-            "A bug hunt",
-            3,
-            "train(X, y, learning_rate, n_iter)",
-            each_size(train_case, PUBLIC_SIZES),
-            each_size(train_case, HIDDEN_SIZES),
+            points=3,
+            asks="train(X, y, learning_rate, n_iter)",
+            public=each_size(train_case, PUBLIC_SIZES),
+            hidden=each_size(train_case, HIDDEN_SIZES),
             gives=[*WEIGHTS, LOSSES],
             reference=neuron.artificial_neuron,
             needs=["logit_cost"],
@@ -265,11 +255,10 @@ LAB = Lab(
         ),
         Question(
             "split",
-            "The 80/20 split",
-            2,
-            "split(X, y, order)",
-            each_size(split_case, [(5, 2), (10, 3), (6, 2)]),
-            each_size(split_case, [(15, 4), (5, 5), (20, 1), (25, 3), (12, 3)]),
+            points=2,
+            asks="split(X, y, order)",
+            public=each_size(split_case, [(5, 2), (10, 3), (6, 2)]),
+            hidden=each_size(split_case, [(15, 4), (5, 5), (20, 1), (25, 3), (12, 3)]),
             gives=[Part(name) for name in ("X_train", "X_test", "y_train", "y_test")],
             reference=training.split,
             mistakes=mistakes.SPLIT,
@@ -280,11 +269,10 @@ LAB = Lab(
         ),
         Question(
             "accuracy",
-            "Train and test accuracy",
-            1,
-            "accuracy(X, y, W, b)",
-            each_size(accuracy_case, PUBLIC_SIZES),
-            each_size(accuracy_case, [(7, 4), (4, 4), (1, 3), (8, 3), (13, 5)]),
+            points=1,
+            asks="accuracy(X, y, W, b)",
+            public=each_size(accuracy_case, PUBLIC_SIZES),
+            hidden=each_size(accuracy_case, [(7, 4), (4, 4), (1, 3), (8, 3), (13, 5)]),
             gives=[Part("The accuracy", loose=True)],
             reference=training.accuracy,
             mistakes=mistakes.ACCURACY,
@@ -295,11 +283,10 @@ LAB = Lab(
         ),
         Question(
             "l2",
-            "L2 regularization",
-            3,
-            "train_l2(X, y, strength, learning_rate, n_iter)",
-            each_size(l2_case, PUBLIC_SIZES),
-            each_size(l2_case, HIDDEN_SIZES),
+            points=3,
+            asks="train_l2(X, y, strength, learning_rate, n_iter)",
+            public=each_size(l2_case, PUBLIC_SIZES),
+            hidden=each_size(l2_case, HIDDEN_SIZES),
             gives=WEIGHTS,
             reference=training.train_l2,
             mistakes=mistakes.L2,
@@ -311,11 +298,10 @@ LAB = Lab(
         ),
         Question(
             "precision_recall",
-            "Precision and recall",
-            3,
-            "precision_recall(A, y, threshold)",
-            lambda random: threshold_cases(random, [5, 6, 7]),
-            lambda random: threshold_cases(random, [8, 11, 14, 20]),
+            points=3,
+            asks="precision_recall(A, y, threshold)",
+            public=lambda random: threshold_cases(random, [5, 6, 7]),
+            hidden=lambda random: threshold_cases(random, [8, 11, 14, 20]),
             gives=[Part("precision", loose=True), Part("recall", loose=True)],
             reference=training.precision_recall,
             mistakes=mistakes.PRECISION_RECALL,
@@ -328,11 +314,10 @@ LAB = Lab(
         ),
         Question(
             "one_hot",
-            "One-hot labels",
-            2,
-            "one_hot(y, n_classes)",
-            lambda random: one_hot_cases(random, [(4, 3), (3, 3), (5, 2), (3, 4)]),
-            lambda random: one_hot_cases(random, [(7, 4), (4, 4), (9, 2), (12, 5), (1, 3)]),
+            points=2,
+            asks="one_hot(y, n_classes)",
+            public=lambda random: one_hot_cases(random, [(4, 3), (3, 3), (5, 2), (3, 4)]),
+            hidden=lambda random: one_hot_cases(random, [(7, 4), (4, 4), (9, 2), (12, 5), (1, 3)]),
             gives=[Part("Y")],
             reference=training.one_hot,
             mistakes=mistakes.ONE_HOT,
@@ -342,5 +327,4 @@ LAB = Lab(
             ],
         ),
     ],
-    given=GIVEN,
 )

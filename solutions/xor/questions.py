@@ -2,14 +2,13 @@
 
 from numpy.random import RandomState
 
-from labkit.checking.check import Case, Part
-from labkit.checking.declare import Lab, Question
-from labkit.checking.rules import any_letter, right_letter
-from neuronlib import neuron, xor
+from labkit import Case, Lab, Part, Question, any_letter, right_letter
+from neuronlib import xor
 from neuronlib.neuron import Array
 from solutions.cases import activations, away_from_zero, each_size, features, labels
-from solutions.xor import mistakes
-from solutions.xor.rules import product_gate, wiring
+
+from . import mistakes
+from .rules import product_gate, wiring
 
 # (m, n, h). Equal sizes let a wrong product through with wrong values, and unequal ones stop it.
 PUBLIC_SIZES = [(4, 2, 3), (3, 3, 3), (5, 3, 2)]
@@ -62,11 +61,10 @@ LAB = Lab(
     [
         Question(
             "add_product",
-            "One more feature",
-            2,
-            "add_product(X)",
-            each_size(product_case, [(4, 2), (2, 2), (3, 2)]),
-            each_size(product_case, [(7, 2), (2, 2), (1, 2), (12, 2)]),
+            points=2,
+            asks="add_product(X)",
+            public=each_size(product_case, [(4, 2), (2, 2), (3, 2)]),
+            hidden=each_size(product_case, [(7, 2), (2, 2), (1, 2), (12, 2)]),
             gives=[Part("The result")],
             reference=xor.add_product,
             mistakes=mistakes.ADD_PRODUCT,
@@ -78,11 +76,10 @@ LAB = Lab(
         ),
         Question(
             "product_weights",
-            "XOR with one neuron",
-            2,
-            "product_weights",
-            lambda _: [Case(rule=product_gate)],
-            lambda _: [Case(rule=product_gate)],
+            points=2,
+            asks="product_weights",
+            public=lambda _: [Case(rule=product_gate)],
+            hidden=lambda _: [Case(rule=product_gate)],
             mistakes=mistakes.PRODUCT_WEIGHTS,
             hints=[
                 "Write z at each of the four corners. At how many of them does w3 count?",
@@ -92,11 +89,10 @@ LAB = Lab(
         ),
         Question(
             "xor_wiring",
-            "Two layers by hand",
-            3,
-            "xor_wiring",
-            lambda _: [Case(rule=wiring)],
-            lambda _: [Case(rule=wiring)],
+            points=3,
+            asks="xor_wiring",
+            public=lambda _: [Case(rule=wiring)],
+            hidden=lambda _: [Case(rule=wiring)],
             mistakes=mistakes.WIRING,
             hints=[
                 'Say when XOR is 1, using only the words "and", "or" and "not".',
@@ -108,11 +104,10 @@ LAB = Lab(
         ),
         Question(
             "forward",
-            "The forward pass",
-            3,
-            "forward(X, W1, b1, W2, b2)",
-            each_size(forward_case, PUBLIC_SIZES),
-            each_size(forward_case, HIDDEN_SIZES),
+            points=3,
+            asks="forward(X, W1, b1, W2, b2)",
+            public=each_size(forward_case, PUBLIC_SIZES),
+            hidden=each_size(forward_case, HIDDEN_SIZES),
             gives=[Part("A1"), Part("A2")],
             reference=xor.forward,
             mistakes=mistakes.FORWARD,
@@ -124,11 +119,10 @@ LAB = Lab(
         ),
         Question(
             "hidden_error",
-            "Sending the error back",
-            3,
-            "hidden_error(A1, A2, y, W2)",
-            each_size(error_case, PUBLIC_SIZES),
-            each_size(error_case, HIDDEN_SIZES),
+            points=3,
+            asks="hidden_error(A1, A2, y, W2)",
+            public=each_size(error_case, PUBLIC_SIZES),
+            hidden=each_size(error_case, HIDDEN_SIZES),
             gives=[Part("E1")],
             reference=xor.hidden_error,
             mistakes=mistakes.HIDDEN_ERROR,
@@ -141,11 +135,10 @@ LAB = Lab(
         ),
         Question(
             "backward",
-            "The four gradients",
-            4,
-            "backward(X, A1, A2, y, W2)",
-            each_size(backward_case, PUBLIC_SIZES),
-            each_size(backward_case, HIDDEN_SIZES),
+            points=4,
+            asks="backward(X, A1, A2, y, W2)",
+            public=each_size(backward_case, PUBLIC_SIZES),
+            hidden=each_size(backward_case, HIDDEN_SIZES),
             gives=[Part("dW1"), Part("db1", loose=True), Part("dW2"), Part("db2", loose=True)],
             reference=xor.backward,
             needs=["hidden_error"],
@@ -158,11 +151,10 @@ LAB = Lab(
         ),
         Question(
             "training",
-            "Training the network",
-            4,
-            "train_network(X, y, W1, b1, W2, b2, learning_rate, n_iter)",
-            each_size(training_case, PUBLIC_SIZES),
-            each_size(training_case, HIDDEN_SIZES),
+            points=4,
+            asks="train_network(X, y, W1, b1, W2, b2, learning_rate, n_iter)",
+            public=each_size(training_case, PUBLIC_SIZES),
+            hidden=each_size(training_case, HIDDEN_SIZES),
             gives=[
                 Part("W1"),
                 Part("b1", loose=True),
@@ -181,11 +173,10 @@ LAB = Lab(
         ),
         Question(
             "zero_reason",
-            "Starting from zero",
-            2,
-            "zero_reason",
-            lambda _: [Case(expected="abcd", rule=any_letter, weight=0)],
-            lambda _: [Case(expected="b", rule=right_letter)],
+            points=2,
+            asks="zero_reason",
+            public=lambda _: [Case(expected="abcd", rule=any_letter, weight=0)],
+            hidden=lambda _: [Case(expected="b", rule=right_letter)],
             guessable=True,
             hints=[
                 "Each choice makes a claim that you can test with your own functions.",
@@ -194,5 +185,4 @@ LAB = Lab(
             ],
         ),
     ],
-    given={name: getattr(neuron, name) for name in ("sigmoid", "cost", "gradients", "update")},
 )

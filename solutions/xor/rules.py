@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from labkit.checking.check import Case, Wrong
-from labkit.checking.rules import numbers, z_at
+from labkit.checking.rules import numbers
 from labkit.checking.values import Array
 from labkit.data import CORNERS, GATES
+from labkit.gates import z_at
 
 XOR = GATES["XOR"]
 

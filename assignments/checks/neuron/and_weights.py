@@ -2,7 +2,7 @@
 from otter.test_files import test_case
 
 from labkit.checking.attempt import StoredCheck
-from labkit.checking.rules import gate
+from labkit.gates import gate
 
 OK_FORMAT = False
 name = "and_weights"
@@ -14,7 +14,7 @@ CHECK = StoredCheck(r"""
 "points": 1.0,
 "names": ["and_weights"],
 "parameters": [],
-"parts": [{"name": "the result", "loose": false, "any_values": false, "tolerance": 1e-05}],
+"parts": [{"name": "and_weights", "loose": true, "any_values": false, "tolerance": 1e-05}],
 "needs": [],
 "hints": ["Write z at each of the four corners. Only the one at (1, 1) may be 0 or more.", "Give both inputs the same positive weight. The bias has to outweigh one of them, but not both."],
 "guessable": false,

@@ -2,7 +2,7 @@
 from otter.test_files import test_case
 
 from labkit.checking.attempt import StoredCheck
-from labkit.checking.rules import gate
+from labkit.gates import gate
 
 OK_FORMAT = False
 name = "or_weights"
@@ -14,7 +14,7 @@ CHECK = StoredCheck(r"""
 "points": 1.0,
 "names": ["or_weights"],
 "parameters": [],
-"parts": [{"name": "the result", "loose": false, "any_values": false, "tolerance": 1e-05}],
+"parts": [{"name": "or_weights", "loose": true, "any_values": false, "tolerance": 1e-05}],
 "needs": [],
 "hints": ["Only the corner (0, 0) may have z below 0. What is z there?", "The bias has to be negative, and each weight alone has to make up for it."],
 "guessable": false,

@@ -2,7 +2,7 @@
 from otter.test_files import test_case
 
 from labkit.checking.attempt import StoredCheck
-from labkit.checking.rules import three_weights
+from labkit.gates import three_weights
 from labkit.checking.rules import any_letter
 
 """What makes an answer right, where many are. Students get a copy of this file."""
@@ -10,8 +10,9 @@ from labkit.checking.rules import any_letter
 from typing import Any
 
 from labkit.checking.check import Case, Wrong
-from labkit.checking.rules import numbers, weights_of
+from labkit.checking.rules import numbers
 from labkit.checking.values import Array
+from labkit.gates import weights_of
 
 
 def a_fraction(value: Any, case: Case) -> None:

@@ -2,7 +2,7 @@
 from otter.test_files import test_case
 
 from labkit.checking.attempt import StoredCheck
-from labkit.checking.rules import three_weights
+from labkit.gates import three_weights
 from labkit.checking.rules import any_letter
 
 OK_FORMAT = False

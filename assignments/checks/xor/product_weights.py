@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from labkit.checking.check import Case, Wrong
-from labkit.checking.rules import numbers, z_at
+from labkit.checking.rules import numbers
 from labkit.checking.values import Array
 from labkit.data import CORNERS, GATES
+from labkit.gates import z_at
 
 XOR = GATES["XOR"]
 
@@ -129,7 +130,7 @@ CHECK = StoredCheck(r"""
 "points": 2.0,
 "names": ["product_weights"],
 "parameters": [],
-"parts": [{"name": "the result", "loose": false, "any_values": false, "tolerance": 1e-05}],
+"parts": [{"name": "product_weights", "loose": true, "any_values": false, "tolerance": 1e-05}],
 "needs": [],
 "hints": ["Write z at each of the four corners. At how many of them does w3 count?", "Choose w0, w1 and w2 for the three corners where x1\u00b7x2 is 0. Then choose w3 to bring z below 0 at the last one."],
 "guessable": false,

@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from labkit.checking.check import Case, Wrong
-from labkit.checking.rules import numbers, z_at
+from labkit.checking.rules import numbers
 from labkit.checking.values import Array
 from labkit.data import CORNERS, GATES
+from labkit.gates import z_at
 
 XOR = GATES["XOR"]
 
@@ -129,7 +130,7 @@ CHECK = StoredCheck(r"""
 "points": 3.0,
 "names": ["xor_wiring"],
 "parameters": [],
-"parts": [{"name": "the result", "loose": false, "any_values": false, "tolerance": 1e-05}],
+"parts": [{"name": "xor_wiring", "loose": true, "any_values": false, "tolerance": 1e-05}],
 "needs": [],
 "hints": ["Say when XOR is 1, using only the words \"and\", \"or\" and \"not\".", "One way is \"at least one input is on, but not both\". Give each half of that to a hidden unit.", "Write down (h1, h2) at the four corners. The output unit is a gate on those pairs, and a negative weight lets an input say no."],
 "guessable": false,

@@ -14,7 +14,7 @@ CHECK = StoredCheck(r"""
 "points": 2.0,
 "names": ["zero_reason"],
 "parameters": [],
-"parts": [{"name": "the result", "loose": false, "any_values": false, "tolerance": 1e-05}],
+"parts": [{"name": "zero_reason", "loose": true, "any_values": false, "tolerance": 1e-05}],
 "needs": [],
 "hints": ["Each choice makes a claim that you can test with your own functions.", "Train from zeros for 1 step, then 10, then 1,000. Print all that comes back, and cross out the claims that it contradicts."],
 "guessable": true,

@@ -34,15 +34,17 @@ def changed(source: str, *changes: tuple[str, str]) -> str:
 @dataclass(frozen=True)
 class Question:
     id: str
-    title: str
-    points: float
-    asks: str  # "model(X, W, b)" for a function, "a, b" for variables
-    public: Cases
-    hidden: Cases
-    hints: Sequence[str]
-    gives: Sequence[Part] = (Part("the result"),)
-    reference: Callable[..., Any] | None = None
-    needs: Sequence[str] = ()  # the earlier questions whose functions the answer may call
+    title: str = ""  # by default, its heading in the master
+    points: float = 1
+    asks: str = ""  # "area(w, h)" for a function, "a, b" for variables. By default, the id
+    public: Cases | None = None
+    hidden: Cases | None = None  # by default, `public` with other random numbers
+    hints: Sequence[str] = ()
+    gives: Sequence[Part] = ()
+    reference: Callable[..., Any] | None = None  # by default, the master's solution
+    needs: Sequence[
+        str
+    ] = ()  # earlier questions that an answer may call, though the solution need not
     helpers: dict[str, Callable[..., Any]] = field(default_factory=dict)  # stand in along with it
     mistakes: Sequence[Mistake] = ()
     guessable: bool = False  # uploading again and again would reveal the answer
@@ -61,7 +63,9 @@ class Lab:
     title: str
     questions: Sequence[Question]
     written: Sequence[str] = ()  # names of text answers, which go to the instructor unmarked
-    given: dict[str, Callable[..., Any]] = field(default_factory=dict)  # handed out in the notebook
+    given: dict[str, Callable[..., Any]] = field(
+        default_factory=dict
+    )  # more that `wrong` code may call
     packages: Sequence[str] = ()  # that answers may use besides numpy, as pip names them
 
     @property

@@ -219,7 +219,11 @@ def _fixed_factor(part: Part, rows: list[Row]) -> Diagnosis | None:
 def _shifted(part: Part, rows: list[Row]) -> Diagnosis | None:
     if _holds(part, rows, lambda row: 1 - row.got):
         seen = f"{part.name} is 1 minus the right value."
-        return Diagnosis("complement", "The two classes have changed places.", seen)
+        return Diagnosis(
+            "complement",
+            "Look for a subtraction or a comparison that is the wrong way round.",
+            seen,
+        )
     offset = float((rows[0].got - rows[0].expected).flat[0])
     if _holds(part, rows, lambda row: row.got - offset):
         seen = f"{part.name} is always off by {offset:.3g}."

@@ -154,3 +154,7 @@ def show(value: Any) -> str:
         array, separator=", ", threshold=16, edgeitems=3, formatter={"all": "{:.5g}".format}
     )
     return " ".join(text.split())[:200]
+
+
+def form_of(value: Any) -> str:
+    return describe(value)

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from labkit.checking.rules import corner_outputs, weights_of, z_at
 from labkit.checking.values import Array
 from labkit.data import CORNERS, GATES, noisy_gate
+from labkit.gates import corner_outputs, weights_of, z_at
 from labkit.plots import style
 from labkit.plots.explorer import Explorer, choice, slider
 

@@ -39,7 +39,7 @@ class ForkServer:
             surroundings.libraries(setup.packages),
             setup.memory_mb,
         )
-        surroundings.prepare(self._scratch, setup.packages, setup.longest_sleep)
+        surroundings.prepare(self._scratch, setup)
         self._address_space = psutil.Process().memory_info().vms
         os.environ.clear()
         tempfile.tempdir = str(self._scratch)

@@ -3,6 +3,7 @@
 import builtins
 import importlib
 import os
+import pkgutil
 import random
 import sys
 import sysconfig
@@ -16,11 +17,13 @@ from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.protocol import SLEPT
+import labkit
+from autograder.sandbox.protocol import SLEPT, Setup
 from autograder.sandbox.worker import versions
 from labkit.running.left_out import UNSEEN
 
-_PRELOADED = ("IPython.core.inputtransformer2", "labkit.data", "numpy.random", "tqdm", "zipfile")
+_PRELOADED = ("IPython.core.inputtransformer2", "numpy.random", "tqdm", "zipfile")
+_NOTEBOOK_ONLY = ("grader", "plots")
 
 _entropy = random.Random()
 
@@ -33,12 +36,16 @@ class _PackageFinder:
         return self._specs.get(name)
 
 
-def prepare(scratch: Path, packages: list[str], longest_sleep: float) -> None:
-    for name in _PRELOADED:
+def prepare(scratch: Path, setup: Setup) -> None:
+    kit = (module.name for module in pkgutil.iter_modules(labkit.__path__))
+    for name in (*_PRELOADED, *(f"labkit.{one}" for one in kit if one not in _NOTEBOOK_ONLY)):
         importlib.import_module(name)
-    _limit_imports(scratch, packages)
+    _limit_imports(scratch, setup.packages)
+    # Only now, so that a package does not pick up others which happen to be installed.
+    for name in setup.preloaded:
+        importlib.import_module(name)
     versions.even_out()
-    _imitate_notebook(longest_sleep)
+    _imitate_notebook(setup.longest_sleep)
     _remove_entropy()
 
 

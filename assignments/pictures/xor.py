@@ -7,13 +7,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from labkit.checking.rules import corner_outputs, numbers, z_at
+from labkit.checking.rules import numbers
 from labkit.checking.values import Array
 from labkit.data import CORNERS, noisy_gate, truth_table
+from labkit.gates import corner_outputs, z_at
 from labkit.plots import style
+from labkit.plots.descent import trained_on_xor as trained_on_xor
 from labkit.plots.explorer import Explorer, slider
 from labkit.plots.gates import line
-from labkit.plots.neuron import trained_on_xor as trained_on_xor
 from labkit.plots.style import Answer, picture
 
 Network = list[Array]  # W1, b1, W2 and b2

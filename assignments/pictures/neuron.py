@@ -6,19 +6,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from labkit.checking.calling import replaced
-from labkit.checking.rules import weights_of
 from labkit.checking.values import Array
 from labkit.data import PLANT_CLASSES, PLANT_FEATURES, noisy_gate, plants
+from labkit.gates import weights_of
 from labkit.plots import style
+from labkit.plots.descent import START, classify, train, triple
+from labkit.plots.descent import trained_on_xor as trained_on_xor
 from labkit.plots.explorer import Explorer, slider
 from labkit.plots.gates import explore_gates as explore_gates
 from labkit.plots.gates import gate_line as gate_line
 from labkit.plots.gates import line
 from labkit.plots.style import Answer, picture
-
-# A poor start, so that there is something to learn and the pictures are the same on each run.
-_START = np.array([[0.9], [0.4]]), np.array([-0.6])
 
 
 @picture
@@ -95,10 +93,10 @@ def step_sizes(update: Answer) -> Figure:
 @picture
 def untrained(predict: Answer) -> Figure:
     X, y = plants()
-    accuracy = style.percent_right(predict(X, *_START), y)
+    accuracy = style.percent_right(predict(X, *START), y)
     figure, (axes,) = style.panels(f"An untrained neuron: {accuracy}", width=5.5)
     _plants(axes)
-    style.regions(axes, lambda X: predict(X, *_START))
+    style.regions(axes, lambda X: predict(X, *START))
     style.legend(axes)
     return figure
 
@@ -109,14 +107,14 @@ def training(artificial_neuron: Answer, model: Answer, predict: Answer) -> Explo
     X, y = plants()
 
     def frame(step: int, rate: float) -> Figure:
-        losses = _train(artificial_neuron, X, y, rate, 100)[2]
-        W, b = _train(artificial_neuron, X, y, rate, step)[:2] if step else _START
+        losses = train(artificial_neuron, X, y, rate, 100)[2]
+        W, b = train(artificial_neuron, X, y, rate, step)[:2] if step else START
         accuracy = style.percent_right(predict(X, W, b), y)
         figure, (curve, plane) = style.panels("Loss", f"After {step} steps: {accuracy}")
         style.curves(curve, {"loss": losses}, "step", "cost")
         curve.axvline(step, color=style.GREY, linestyle=":")
         _plants(plane)
-        _classify(plane, model, W, b)
+        classify(plane, model, W, b)
         return figure
 
     return Explorer(frame, step=slider(100, 0, 100), rate=slider(0.1, 0.02, 1, 0.02))
@@ -137,18 +135,18 @@ def boundary_line(decision_boundary: Answer) -> Figure:
 @picture
 def by_hand_and_trained(and_weights: Any, artificial_neuron: Answer, model: Answer) -> Figure:
     X, y = noisy_gate("AND")
-    W, b, _ = _train(artificial_neuron, X, y, 0.5, 1000)
-    figure, (axes,) = style.panels("AND, trained: " + _triple(np.append(b, W)), width=5.5)
+    W, b, _ = train(artificial_neuron, X, y, 0.5, 1000)
+    figure, (axes,) = style.panels("AND, trained: " + triple(np.append(b, W)), width=5.5)
     style.points(axes, X, y)
     style.boundary(axes, line(weights_of(and_weights, "and_weights")), 0, "by hand", 1)
-    _classify(axes, model, W, b, "trained")
+    classify(axes, model, W, b, "trained")
     return figure
 
 
 @picture
 def fitted_or(or_fit: Answer) -> Figure:
     weights = weights_of(or_fit(*noisy_gate("OR")), "The result")
-    figure, (axes,) = style.panels("OR, fresh examples: " + _triple(weights), width=5.5)
+    figure, (axes,) = style.panels("OR, fresh examples: " + triple(weights), width=5.5)
     style.points(axes, *noisy_gate("OR", seed=1))
     style.regions(axes, line(weights), 0)
     style.boundary(axes, line(weights), 0)
@@ -156,32 +154,8 @@ def fitted_or(or_fit: Answer) -> Figure:
     return figure
 
 
-@picture
-def trained_on_xor(artificial_neuron: Answer, model: Answer) -> Figure:
-    X, y = noisy_gate("XOR")
-    W, b, losses = _train(artificial_neuron, X, y, 0.5, 1000)
-    figure, (curve, plane) = style.panels("The loss stalls", "XOR: " + _triple(np.append(b, W)))
-    style.curves(curve, {"loss": losses}, "step", "cost")
-    curve.set_ylim(bottom=0)
-    style.points(plane, X, y)
-    _classify(plane, model, W, b)
-    return figure
-
-
-def _train(artificial_neuron: Answer, X: Array, y: Array, rate: float, steps: int) -> Any:
-    start = {"initialization": lambda *_, **__: tuple(map(np.copy, _START))}
-    with replaced(artificial_neuron.__globals__, start, ()):
-        return artificial_neuron(X.copy(), y.copy(), rate, steps)
-
-
 def _plants(axes: Axes) -> None:
     style.points(axes, *plants(), PLANT_CLASSES, PLANT_FEATURES)
-
-
-def _classify(axes: Axes, model: Answer, W: Array, b: Array, label: str = "boundary") -> None:
-    style.regions(axes, lambda X: model(X, W, b))
-    style.boundary(axes, lambda X: model(X, W, b), label=label)
-    style.legend(axes)
 
 
 def _cost_contours(axes: Axes, model: Answer, cost: Answer) -> None:
@@ -193,7 +167,3 @@ def _cost_contours(axes: Axes, model: Answer, cost: Answer) -> None:
 
     shades = axes.contourf(*style.sample(axes, costs, 30), 12, cmap="cividis", alpha=0.5)
     axes.figure.colorbar(shades, label="cost")
-
-
-def _triple(weights: Array) -> str:
-    return "(w0, w1, w2) = ({:.2f}, {:.2f}, {:.2f})".format(*weights)

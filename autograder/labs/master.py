@@ -1,0 +1,134 @@
+"""A lab's master notebook: the lesson with its answers, which are the reference by default."""
+
+import ast
+import io
+import json
+import random
+import re
+from collections.abc import Collection, Iterator
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from autograder.disk import to_text
+from autograder.errors import Problem
+from labkit.running import names
+from labkit.running.guard import Guard, record_error
+from labkit.running.guarded import compiled
+from labkit.running.left_out import GUARD, UNSEEN, Error, Namespace
+from labkit.running.parsing import parse
+
+HEADING = re.compile(r"(#{1,6}) +(?:\d+[.)] +)?(.*?)(?: +\([\d.]+ points?\))? *(?=\n|$)")
+SOLUTION = re.compile(r"(?ms)^[ \t]*# ?BEGIN SOLUTION.*?# ?END SOLUTION|^[^\n]*# ?SOLUTION\b")
+
+_BEFORE_HEADING = re.compile(r"(?ms)^```.*?^```|^(?=#{1,6} )")
+
+
+@dataclass
+class Cell:
+    """A text cell is cut before each heading, so that a question's section is whole cells."""
+
+    kind: str
+    source: str
+    number: int = 0  # in the master. Pieces of one cell share it
+    statements: list[ast.stmt] = field(default_factory=list)
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def sets(self) -> set[str]:
+        return set().union(*map(names.bound, self.statements))
+
+    @property
+    def reads(self) -> set[str]:
+        return set().union(*map(free_names, self.statements))
+
+    @property
+    def heading(self) -> re.Match[str] | None:
+        return HEADING.match(self.source) if self.kind == "markdown" else None
+
+
+class Master:
+    def __init__(self, folder: Path) -> None:
+        self.path = _path_in(folder)
+        try:
+            saved = json.loads(to_text(self.path.read_bytes()))["cells"]
+            self.cells = [piece for pair in enumerate(saved, 1) for piece in _pieces(*pair)]
+        except (ValueError, KeyError, TypeError):
+            raise Problem(f"{self.path} is not a notebook. Save it again from Jupyter.") from None
+
+    @property
+    def code(self) -> str:
+        return "\n".join(cell.source for cell in self.cells if cell.kind == "code")
+
+    def definition(self, name: str) -> tuple[Cell, ast.stmt]:
+        """Where an answer is given: in a solution if there is one, since a stub may come first."""
+        found = [(c, one) for c in self.cells for one in c.statements if name in names.bound(one)]
+        if not found:
+            raise Problem(f"{self.path.name} does not define {name}. Add it, or mend `asks`.")
+        return max(reversed(found), key=lambda pair: bool(SOLUTION.search(pair[0].source)))
+
+    def uses(self, answers: Collection[str], others: Collection[str]) -> set[str]:
+        """Which of the other answers these need, directly or through the master's helpers."""
+        defined = set().union(*(cell.sets for cell in self.cells))
+        reached = list(answers)
+        for name in reached:
+            if name in answers or name not in others:
+                reached += sorted(free_names(self.definition(name)[1]) & defined - {*reached})
+        return set(reached).intersection(others).difference(answers)
+
+    def run(self, packages: Collection[str]) -> Namespace:
+        """As the grader runs a submission: the same seeds, and no pictures."""
+        guard = Guard(packages)
+        namespace: Namespace = {GUARD: guard, "__name__": "__main__"}
+        namespace |= dict.fromkeys(("display", "get_ipython", "grader"), UNSEEN)
+        np.random.seed(0)
+        random.seed(0)
+        for cell in self.cells:
+            statements = [one for one in cell.statements if "open_lab" not in names.read(one)]
+            try:
+                with redirect_stdout(io.StringIO()):
+                    exec(compiled(statements, f"cell {cell.number}"), namespace)
+                failures = guard.take_notes()
+            except Exception as raised:
+                failures = [record_error(raised)]
+            if failures:
+                line = f", line {failures[0].line}" if failures[0].line else ""
+                raise Problem(f"{self.path}, cell {cell.number}{line}: {failure(failures[0])}")
+        return namespace
+
+
+def failure(error: Error) -> str:
+    if error.package:
+        return f'it imports {error.package}. List it, as in Lab(..., packages=["pandas"]).'
+    text = " ".join(str(error).split()).rstrip(".")
+    return f"{text}. Mend that, so that the master runs from the top."
+
+
+def free_names(statement: ast.stmt) -> set[str]:
+    """The names that it reads from the notebook."""
+    own: set[str] = set()
+    if isinstance(statement, ast.FunctionDef):
+        own = {node.arg for node in ast.walk(statement.args) if isinstance(node, ast.arg)}
+        own = own.union(*map(names.bound, statement.body))
+    return set(names.read(statement)) - own
+
+
+def _path_in(folder: Path) -> Path:
+    notebooks = sorted(folder.glob("*.ipynb"))
+    named = folder / f"{folder.name}.ipynb"
+    if named not in notebooks and len(notebooks) != 1:
+        raise Problem(f"{folder} needs one master notebook. Call it {named.name}.")
+    return named if named in notebooks else notebooks[0]
+
+
+def _pieces(number: int, saved: dict[str, Any]) -> Iterator[Cell]:
+    kind, source = saved["cell_type"], "".join(saved["source"]).replace("\r\n", "\n")
+    cuts = [m.start() for m in _BEFORE_HEADING.finditer(source) if kind == "markdown" and not m[0]]
+    for start, end in zip([0, *cuts], [*cuts, None], strict=True):
+        if piece := source[start:end].strip("\n").rstrip():
+            statements = parse(source, f"cell {number}") if kind == "code" else []
+            text = source if kind == "code" else piece
+            yield Cell(kind, text, number, statements, saved.get("attachments") or {})
