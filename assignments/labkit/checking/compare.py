@@ -1,46 +1,30 @@
 """Decides whether an outcome is right, and whether it is a known wrong one."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from labkit.checking.check import Case, Check, KnownMistake, Outcome, Part, Wrong
+from labkit.checking.difference import difference
 from labkit.checking.errors import family
-from labkit.checking.values import Array, as_array
-
-# Small enough to tell any two answers apart, large enough for single precision.
-_FLOOR = 0.1
+from labkit.checking.tables import COLUMNS, TABLES, pandas_class
+from labkit.checking.values import as_array, items_of
 
 
 def split(check: Check, value: Any) -> list[Any] | None:
     """One value for each part, or None if the answer gave another number of them."""
     if len(check.parts) == 1:
         return [value]
-    flat = isinstance(value, np.ndarray) and value.ndim == 1 and all(p.loose for p in check.parts)
+    array = isinstance(value, np.ndarray) or pandas_class(value) in COLUMNS
+    flat = array and value.ndim == 1 and all(part.loose for part in check.parts)
     if (flat or isinstance(value, tuple | list)) and len(value) == len(check.parts):
-        return list(value)
+        return items_of(value)
     return None
 
 
-def numbers_of(part: Part, value: Any) -> Array | None:
-    # Where any numbers will do, a shape such as (1,) would otherwise pass for an array.
-    array = None if part.any_values and isinstance(value, tuple) else as_array(value)
-    return array.squeeze() if part.loose and array is not None else array
-
-
-def close(part: Part, got: Array, expected: Array) -> bool:
-    if got.shape != expected.shape:
-        return False
-    return bool((abs(got - expected) <= part.tolerance * (abs(expected) + _FLOOR)).all())
-
-
 def part_is_right(part: Part, value: Any, expected: Any) -> bool:
-    got, wanted = numbers_of(part, value), numbers_of(part, expected)
-    if got is None or wanted is None:
-        return False
-    if part.any_values:
-        return got.shape == wanted.shape and bool(np.isfinite(got).all())
-    return close(part, got, wanted)
+    return difference(part, value, expected) is None
 
 
 def right_parts(check: Check, case: Case, value: Any) -> list[bool]:
@@ -48,6 +32,15 @@ def right_parts(check: Check, case: Case, value: Any) -> list[bool]:
     if values is None or expected is None:
         return [False] * len(check.parts)
     return [part_is_right(*triple) for triple in zip(check.parts, values, expected, strict=True)]
+
+
+def has_right_form(check: Check, case: Case, outcome: Outcome) -> bool:
+    """Whether every part has the right type, shape and labels."""
+    values, expected = split(check, outcome.value), split(check, case.expected)
+    if case.rule or values is None or expected is None:
+        return bool(case.rule)
+    triples = zip(check.parts, values, expected, strict=True)
+    return not any(difference(*triple, form_only=True) for triple in triples)
 
 
 def objection(case: Case, value: Any) -> Wrong | None:
@@ -79,7 +72,8 @@ def quirk(check: Check, case: Case, outcome: Outcome) -> str:
             return f"changes its argument {name} in place, so its caller's {name} changes too"
     values, expected = split(check, outcome.value), split(check, case.expected)
     for value, wanted in zip(values or (), expected or (), strict=False):
-        if isinstance(value, list) and isinstance(wanted, np.ndarray):
+        numeric = isinstance(wanted, np.ndarray) and as_array(wanted) is not None
+        if numeric and isinstance(value, list):
             return "returns a list, which later questions cannot calculate with. Use np.array"
     return ""
 
@@ -96,14 +90,20 @@ def constant_parts(check: Check, outcomes: list[Outcome]) -> list[bool]:
 
 
 def _is_fixed(part: Part, splits: list[list[Any] | None], index: int) -> bool:
-    """Whether one part is always the same array, or is always filled with the same number."""
-    arrays = [a for parts in splits if parts and (a := as_array(parts[index])) is not None]
-    if len(arrays) < len(splits):
+    """Whether one part is always the same, or is always filled with the same number."""
+    values = [parts[index] for parts in splits if parts]
+    if len(values) < len(splits):
         return False
+    unlabelled = (value for value in values if pandas_class(value) not in TABLES)
+    arrays = [array for array in map(as_array, unlabelled) if array is not None]
+    if len(arrays) < len(values):
+        exactly = replace(part, tolerance=0)
+        return all(_same(exactly, value, values[0], part.any_values) for value in values[1:])
     if part.any_values:
         return len({array.shape for array in arrays}) == 1
     numbers = np.concatenate([array.ravel() for array in arrays])
-    return bool((numbers == numbers[:1]).all()) or all(np.array_equal(a, arrays[0]) for a in arrays)
+    filled = bool((numbers == numbers[:1]).all())
+    return filled or all(np.array_equal(array, arrays[0], equal_nan=True) for array in arrays)
 
 
 def shows(check: Check, mistake: KnownMistake, outcomes: list[Outcome]) -> bool:
@@ -135,14 +135,6 @@ def _alike(check: Check, case: Case, got: Outcome, known: Outcome, by_shape: boo
 
 
 def _same(part: Part, one: Any, other: Any, by_shape: bool = False) -> bool:
-    first, second = numbers_of(part, one), numbers_of(part, other)
-    if first is None or second is None:
-        if isinstance(one, tuple | list) and isinstance(other, tuple | list):
-            pairs = zip(one, other, strict=False)
-            return len(one) == len(other) and all(_same(part, *pair, by_shape) for pair in pairs)
-        return one is None and other is None
-    if first.shape != second.shape or by_shape:
-        return first.shape == second.shape
-    finite = np.isfinite(second)
-    alike = np.array_equal(first[~finite], second[~finite], equal_nan=True)
-    return alike and close(part, first[finite], second[finite])
+    if part.any_values and isinstance(one, tuple) != isinstance(other, tuple):
+        return False
+    return difference(replace(part, any_values=False), one, other, by_shape) is None

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from labkit.checking.check import Case, Check, Part
-from labkit.checking.compare import close, numbers_of, right_parts, split
+from labkit.checking.compare import right_parts, split
+from labkit.checking.difference import close, line_up, numbers_of
 from labkit.checking.values import Array, as_array
 
 # With fewer numbers than this, any wrong answer is "off by a factor".
@@ -44,9 +45,9 @@ def recognise(check: Check, values: list[Any], shown: int, index: int) -> Diagno
         )
     part, rows = check.parts[index], []
     for case, parts in zip(check.cases, splits, strict=True):
-        got = numbers_of(part, parts[index])
-        expected = numbers_of(part, (split(check, case.expected) or [])[index])
-        if got is None or expected is None or not got.size:
+        value, wanted = parts[index], (split(check, case.expected) or [])[index]
+        got, expected = numbers_of(part, value), numbers_of(part, wanted)
+        if got is None or expected is None or not got.size or not line_up(value, wanted):
             return None
         rows.append(Row(case, got, expected))
     rows.insert(0, rows.pop(shown))
@@ -123,13 +124,13 @@ def _by_value(check: Check, part: Part, rows: list[Row]) -> Diagnosis | None:
     if any(row.got.shape != row.expected.shape for row in rows):
         return None
     wrong = [row for row in rows if not close(part, row.got, row.expected)]
-    if all(not np.isfinite(row.got).all() for row in wrong):
+    if all((np.isfinite(row.expected) & ~np.isfinite(row.got)).any() for row in wrong):
         return Diagnosis(
             "nan",
             "That comes from the log of zero or of a negative number, "
             "a division by zero, the mean of an empty array, or an exp that overflows.",
         )
-    if part.any_values or sum(row.got.size for row in rows) < _ENOUGH_NUMBERS:
+    if part.any_values or sum(np.isfinite(row.expected).sum() for row in rows) < _ENOUGH_NUMBERS:
         return None
     return (
         _unchanged(check, part, rows)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from labkit.checking.check import Case, Wrong
-from labkit.checking.values import Array, as_array, describe
+from labkit.checking.describing import describe
+from labkit.checking.values import Array, as_array
 from labkit.data import CORNERS, GATES
 
 

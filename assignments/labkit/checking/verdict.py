@@ -77,7 +77,7 @@ def first_failure(check: Check, outcomes: list[Outcome]) -> int | None:
 def _priority(check: Check, outcomes: list[Outcome], index: int) -> tuple[bool, bool, bool]:
     """A case whose values may be shown, then an error, then a wrong type or shape."""
     case, outcome = check.cases[index], outcomes[index]
-    return case.hidden, outcome.returned, wording.has_right_form(check, case, outcome)
+    return case.hidden, outcome.returned, compare.has_right_form(check, case, outcome)
 
 
 def _diagnose(

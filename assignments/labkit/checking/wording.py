@@ -1,16 +1,13 @@
 """Writes the message about one failed case. Hidden values are kept out here, and only here."""
 
 from textwrap import indent
-from typing import Any
-
-import numpy as np
 
 from labkit.checking.calling import MAX_LEFT_OUT, MAX_PRINTED
 from labkit.checking.check import Case, Check, Facts, Outcome
-from labkit.checking.compare import numbers_of, objection, right_parts, split
+from labkit.checking.compare import objection, right_parts
+from labkit.checking.describing import describe_call, describe_difference
 from labkit.checking.errors import locate
 from labkit.checking.patterns import Diagnosis
-from labkit.checking.values import describe, show
 from labkit.running.left_out import STOPPED, Error
 
 NOT_ATTEMPTED = "Not attempted."
@@ -43,9 +40,9 @@ def explain(check: Check, case: Case, outcome: Outcome, facts: Facts, diagnosis:
     elif wrong := objection(case, outcome.value):
         seen, evidence = wrong.seen, [] if secret else wrong.detail.splitlines()
     else:
-        seen, evidence = _difference(check, case, outcome, secret)
+        seen, evidence = describe_difference(check, case, outcome, secret)
     if case.args is not None and not outcome.stopped:
-        call, inset = _call(check, case, secret), [f"  {line}" for line in evidence]
+        call, inset = describe_call(check, case, secret), [f"  {line}" for line in evidence]
         evidence = [*inset, f"It was called as {call}"] if outcome.error else [call, *inset]
     if outcome.printed.strip() and not secret:
         more = " ..." if len(outcome.printed) > MAX_PRINTED else ""
@@ -92,19 +89,6 @@ def wrong_part(check: Check, case: Case, outcome: Outcome) -> int:
     return [*right_parts(check, case, outcome.value), False].index(False) % len(check.parts)
 
 
-def has_right_form(check: Check, case: Case, outcome: Outcome) -> bool:
-    """Whether every part has the right type and shape."""
-    values, expected = split(check, outcome.value), split(check, case.expected)
-    if case.rule or values is None or expected is None:
-        return bool(case.rule)
-    return all(
-        np.shape(got) == np.shape(numbers_of(part, wanted))  # type: ignore[arg-type]
-        if (got := numbers_of(part, value)) is not None
-        else False
-        for part, value, wanted in zip(check.parts, values, expected, strict=True)
-    )
-
-
 def _join(seen: str, cause: str, evidence: list[str]) -> str:
     return "\n".join([f"{seen} {cause}".strip(), *evidence])
 
@@ -118,47 +102,3 @@ def _absent(case: Case, outcome: Outcome, facts: Facts) -> str:
     if outcome.absent == "untouched" and facts.assigned_in:
         return f"You answered {case.name}, but a later ... in {facts.assigned_in} replaced it."
     return f"You defined {facts.lookalike}, but the check looks for {case.name}."
-
-
-def _difference(check: Check, case: Case, outcome: Outcome, secret: bool) -> tuple[str, list[str]]:
-    values = split(check, outcome.value)
-    if values is None or outcome.value is None:
-        names = ", ".join(part.name for part in check.parts)
-        got = describe(outcome.value, secret)
-        return f"{case.name} gives {got}, but it should give {names}.", []
-    index = wrong_part(check, case, outcome)
-    part, value = check.parts[index], values[index]
-    expected = (split(check, case.expected) or [])[index]
-    got_numbers, wanted = numbers_of(part, value), numbers_of(part, expected)
-    if got_numbers is None or wanted is None or got_numbers.shape != wanted.shape:
-        got = describe(value, secret)
-        return f"{part.name} is {got}, but it should be {describe(expected)}.", []
-    if not np.isfinite(got_numbers).all():
-        seen = f"{part.name} holds nan or inf."
-    elif wanted.size == 1:
-        seen = f"{part.name} has the wrong value."
-    else:
-        seen = f"{part.name} has the right shape, but wrong values."
-    if secret or part.any_values:
-        return seen, []
-    return seen, [f"yours     {show(value)}", f"expected  {show(expected)}"]
-
-
-def _call(check: Check, case: Case, secret: bool) -> str:
-    """The call, with the arguments that are small enough to work through by hand."""
-    named = list(zip(check.parameters, case.args or (), strict=False))
-    call = f"{case.name}({', '.join(name for name, _ in named)})"
-    arrays = [(name, value) for name, value in named if np.ndim(value)]
-    if arrays:
-        name, largest = max(arrays, key=lambda pair: np.size(pair[1]))
-        call += f" with {name} of shape {np.shape(largest)}"
-    if secret:
-        return f"{call}, on a hidden case" if case.hidden else call
-    return "\n".join([call, *(f"  {name} = {show(value)}" for name, value in _small(named))])
-
-
-def _small(named: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
-    """All the arguments if all are short, or else only the plain numbers."""
-    if all(np.size(value) <= 12 for _, value in named):
-        return named
-    return [(name, value) for name, value in named if not np.ndim(value)]
