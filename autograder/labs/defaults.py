@@ -10,8 +10,9 @@ from autograder.labs.lesson import section
 from autograder.labs.master import Master
 from labkit.checking.check import Case, Part
 from labkit.checking.declare import Question
+from labkit.checking.forms import form_of
 from labkit.checking.rules import has_form
-from labkit.checking.values import as_array, form_of
+from labkit.checking.values import as_array
 from labkit.running.left_out import Namespace
 
 

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 
 from labkit.checking.check import Case, Wrong
-from labkit.checking.values import Array, as_array, describe, form_of
+from labkit.checking.describing import describe
+from labkit.checking.forms import form_of
+from labkit.checking.values import Array, as_array
 
 
 def numbers(value: Any, name: str, shape: tuple[int, ...], form: str) -> Array:
