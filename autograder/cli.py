@@ -124,7 +124,7 @@ def grade(
     """
     _require_posix()
     from autograder.grading import REPORT, grade_paths
-    from autograder.judging.result import GRADER_ERROR
+    from autograder.judging.result import Status
     from autograder.reports import terminal
     from autograder.sandbox.worker.confinement import Guard, obstacle
 
@@ -141,7 +141,7 @@ def grade(
     else:
         ((entry, result),) = overview.rows
         click.echo(f"{terminal.feedback(entry.folder, result)}\nResults: {out / entry.folder}")
-    if failed := sum(row.result.status == GRADER_ERROR for row in overview.rows):
+    if failed := sum(row.result.status is Status.GRADER_ERROR for row in overview.rows):
         raise Problem(
             f"The grader itself failed on {failed} of the submissions: they have no mark."
         )

@@ -15,6 +15,12 @@ from autograder.sandbox.worker.confinement import Guard, obstacle
 
 UNCONFINED = "NEURONLAB_UNCONFINED"
 
+_SCORE_HOLDER = """from otter.test_files import test_case
+OK_FORMAT = False
+name = {name!r}
+judged = test_case(points={points!r})(lambda: None)
+"""
+
 
 class JudgePlugin(AbstractOtterPlugin):
     def before_grading(self, config: Any) -> None:
@@ -33,6 +39,12 @@ class JudgePlugin(AbstractOtterPlugin):
             if path.name != "tests":
                 path.rename(root / "judged" / path.name)
         nbformat.write(nbformat.v4.new_notebook(), notebook)
+        # It would also load each test file into its own Python, whose labkit is not the zip's.
+        for test in self._results["tests"]:
+            if "score" in test:
+                name = test["name"].split()[0]
+                text = _SCORE_HOLDER.format(name=name, points=test["max_score"])
+                (notebook.parent / "tests" / f"{name}.py").write_text(text, "utf-8")
 
     def before_execution(self, submission: Any) -> Any:
         return nbformat.v4.new_notebook()

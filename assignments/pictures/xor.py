@@ -198,7 +198,7 @@ def _moved_corners(axes: Axes, pairs: Array, output: Array) -> None:
     for pair in np.unique(pairs, axis=0):
         answer = z_at(output, *pair) >= 0
         names = [
-            f"from ({x1:g}, {x2:g})" + ": wrong" * bool(answer != wanted)
+            f"from ({x1:g}, {x2:g})" + (": wrong" if answer != wanted else "")
             for (x1, x2), moved, wanted in zip(CORNERS, pairs, y.ravel(), strict=True)
             if (moved == pair).all()
         ]

@@ -22,7 +22,7 @@ from autograder.sandbox import protocol
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.session import Session
 from labkit.checking.attempt import store
-from labkit.checking.check import Check, Facts, Verdict
+from labkit.checking.check import Absence, Check, Facts, Verdict
 from labkit.checking.compare import quirk
 from labkit.checking.values import encode
 from labkit.checking.verdict import assess, first_failure, wants_slip
@@ -142,7 +142,11 @@ class Judge:
 
     def _mark(self, check: Check, judged: dict[str, Judged]) -> Mark:
         (state, public, facts), hidden, verdict = judged[check.id]
-        in_public = verdict if verdict.right else assess(check.public(), public.outcomes, facts)
+        in_public = (
+            replace(verdict, outcomes=public.outcomes)
+            if verdict.right
+            else assess(check.public(), public.outcomes, facts)
+        )
         notes = []
         if stand_ins := hidden.plan.stand_ins:
             at_fault = [id for id in stand_ins if not judged[id].verdict.right] or stand_ins
@@ -154,8 +158,7 @@ class Judge:
         if state:
             where = f"in {state.cell[:80]}" if state.cell else "later on"
             notes.append(f"Judged as it stood before {state.changed[:40]} was changed {where}.")
-        verdict = replace(verdict, notes=(*notes, *verdict.notes))
-        return mark(check, self._lab.settings, verdict, in_public)
+        return mark(check, self._lab.settings, verdict, in_public, notes)
 
 
 def _examine(
@@ -167,7 +170,7 @@ def _examine(
     index = first_failure(public, run.outcomes) or 0
     case = check.cases[index]
     facts = session.examine(protocol.Examine(case.name, case.args is not None, state))
-    if run.outcomes[index].absent in ("missing", "untouched"):
+    if run.outcomes[index].absent in (Absence.MISSING, Absence.UNTOUCHED):
         texts = (cell for cell in submission.cells if not cell.is_code)
         label = next((cell.label for cell in texts if is_answered(cell.source, case.name)), "")
         return replace(facts, in_text_cell=label)

@@ -19,7 +19,7 @@ from autograder.errors import Problem, Unreadable
 from autograder.intake.files import File
 from autograder.intake.submission import read_submission
 from autograder.judging.judge import Judge
-from autograder.judging.result import GRADER_ERROR, UNREADABLE, Result, without_marks
+from autograder.judging.result import Result, Status, without_marks
 from autograder.labs.packages import with_dependencies
 from autograder.labs.prepare import PreparedLab
 from autograder.sandbox.launcher import Launcher
@@ -83,7 +83,7 @@ class _JudgeProcess:
         try:
             return self._judge.grade(read_submission(files, lab.name, lab.terms.names))
         except Unreadable as refusal:
-            return without_marks(lab.checks, UNREADABLE, str(refusal))
+            return without_marks(lab.checks, Status.UNREADABLE, str(refusal))
         except Exception as error:
             traceback.print_exc()
             self._launcher.close()
@@ -92,7 +92,7 @@ class _JudgeProcess:
             cause = (
                 f"The grader itself failed, so this is not a mark. Tell your instructor. {fault}"
             )
-            return without_marks(lab.checks, GRADER_ERROR, cause)
+            return without_marks(lab.checks, Status.GRADER_ERROR, cause)
 
 
 def _start(lab: PreparedLab, guard: Guard) -> None:

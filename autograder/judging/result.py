@@ -2,13 +2,20 @@
 
 import json
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any
 
 from autograder.settings import Settings, Visibility
 from labkit.checking.check import Check, Verdict
+from labkit.checking.wording import Feedback, feedback
 
 MAX_MESSAGE = 2500
-GRADED, UNREADABLE, GRADER_ERROR = "graded", "unreadable", "grader error"
+
+
+class Status(Enum):
+    GRADED = "graded"
+    UNREADABLE = "unreadable"
+    GRADER_ERROR = "grader error"
 
 
 @dataclass(frozen=True)
@@ -19,10 +26,11 @@ class Mark:
     max_score: float
     right: bool
     attempted: bool
-    message: str
+    feedback: Feedback
     visibility: Visibility
     mistake: str = ""
-    public_message: str = ""
+    cause: str = ""  # the part of the feedback that all who make this mistake share
+    public_feedback: Feedback = Feedback("")
     public_mistake: str = ""
 
 
@@ -33,7 +41,7 @@ class Result:
     notes: list[str] = field(default_factory=list)
     written: dict[str, str] = field(default_factory=dict)
     concerns: list[str] = field(default_factory=list)  # why a person should look at it
-    status: str = GRADED
+    status: Status = Status.GRADED
     cause: str = ""
 
     @property
@@ -45,12 +53,11 @@ class Result:
         return round(sum(mark.max_score for mark in self.marks), 2)
 
 
-def mark(check: Check, settings: Settings, verdict: Verdict, in_public: Verdict) -> Mark:
+def mark(
+    check: Check, settings: Settings, verdict: Verdict, in_public: Verdict, notes: list[str]
+) -> Mark:
     earned = round(check.points * check.earned(verdict.passed), 2)
-    message = verdict.message[:MAX_MESSAGE] or "Right, on the hidden cases too."
-    if verdict.attempted:
-        message = "\n".join([message, *verdict.notes])
-    passed = "Has the right form." if check.guessable else "Passed."
+    passed = "Has the right form." if check.form_only else "Passed."
     return Mark(
         check.id,
         check.title,
@@ -58,17 +65,27 @@ def mark(check: Check, settings: Settings, verdict: Verdict, in_public: Verdict)
         check.points,
         verdict.right,
         verdict.attempted,
-        message,
+        _worded(check, verdict, "Right, on the hidden cases too.", notes),
         _visibility(check, settings),
         verdict.mistake,
-        in_public.message[:MAX_MESSAGE] or passed,
+        verdict.failure.diagnosis.cause if verdict.failure else "",
+        _worded(check, in_public, passed, []),
         in_public.mistake,
     )
 
 
-def without_marks(checks: list[Check], status: str, cause: str) -> Result:
+def _worded(check: Check, verdict: Verdict, if_right: str, notes: list[str]) -> Feedback:
+    headline, evidence = feedback(check, verdict, if_right)
+    if not verdict.attempted:
+        return Feedback(f"Not attempted. {headline}")
+    lines = "\n".join(evidence)[:MAX_MESSAGE].splitlines()
+    return Feedback(headline[:MAX_MESSAGE], (*lines, *notes))
+
+
+def without_marks(checks: list[Check], status: Status, cause: str) -> Result:
     marks = [
-        Mark(c.id, c.title, 0, c.points, False, False, "Not graded.", "visible") for c in checks
+        Mark(c.id, c.title, 0, c.points, False, False, Feedback("Not graded."), "visible")
+        for c in checks
     ]
     return Result(marks, concerns=[cause], status=status, cause=cause)
 
@@ -95,14 +112,14 @@ def to_gradescope(result: Result) -> str:
             "score": mark.score,
             "max_score": mark.max_score,
             "status": "passed" if mark.right else "failed",
-            "output": mark.message,
+            "output": str(mark.feedback),
             "visibility": mark.visibility,
             "extra_data": {"mistake": mark.mistake} if mark.mistake else {},
         }
         for mark in result.marks
     ]
     if withheld := [mark for mark in result.marks if mark.visibility != "visible"]:
-        lines = [f"{mark.id}: {mark.public_message}" for mark in withheld]
+        lines = [f"{mark.id}: {mark.public_feedback}" for mark in withheld]
         heading = "Your instructor releases the marks for these. Their public checks say:"
         tests.append({"name": "Public checks", "output": "\n\n".join([heading, *lines])})
     tests += [
@@ -117,7 +134,7 @@ def to_gradescope(result: Result) -> str:
         "test_output_format": "text",
         "test_name_format": "text",
         "stdout_visibility": "hidden",
-        "extra_data": {"status": result.status},
+        "extra_data": {"status": result.status.value},
         "tests": tests,
     }
     return json.dumps(document, indent=2, allow_nan=False) + "\n"

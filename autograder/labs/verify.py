@@ -145,9 +145,10 @@ def _fault(question: Question, mistake: Mistake, result: Result) -> str:
     if also := [other.id for other in result.marks if other is not mark and not other.right]:
         return f"is charged again in {', '.join(also)}. Is {question.id} in their `needs`?"
     if mistake.untouched:
-        return "should read as not attempted, with no marks." * (mark.attempted or mark.score > 0)
+        earned = mark.attempted or mark.score > 0
+        return "should read as not attempted, with no marks." if earned else ""
     if mark.mistake != mistake.id:
-        return f"is named {mark.mistake or 'nothing'}: {mark.message}"
+        return f"is named {mark.mistake or 'nothing'}: {mark.feedback}"
     if mark.public_mistake != mistake.id and not question.guessable:
         return f"is named {mark.public_mistake or 'nothing'} by the public cases alone."
     return ""

@@ -6,10 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from autograder.intake.downloads import Entry
-from autograder.judging.result import GRADED, Mark, Result
+from autograder.judging.result import Mark, Result, Status
 from labkit.checking.declare import Lab
-from labkit.checking.errors import FAMILIES
-from labkit.checking.slips import ADVICE
 
 BINS = 10
 
@@ -50,7 +48,7 @@ class Overview:
 
     @cached_property
     def graded(self) -> list[Graded]:
-        return [row for row in self.rows if row.result.status == GRADED]
+        return [row for row in self.rows if row.result.status is Status.GRADED]
 
     @cached_property
     def scores(self) -> list[float]:
@@ -92,15 +90,12 @@ class Overview:
     @cached_property
     def _groups(self) -> list[Group]:
         """The largest first. Wrong answers without a name are grouped by their message."""
-        causes = [mistake.explanation for q in self.lab.questions for mistake in q.mistakes]
-        causes += [*(family.cause for family in FAMILIES), *ADVICE.values()]
         groups: dict[tuple[str, str, str], Group] = {}
         for entry, result in self.graded:
             for mark in result.marks:
                 if mark.attempted and not mark.right:
-                    seen = mark.message.partition("\n")[0]
-                    cause = next((cause for cause in causes if cause in seen), "")
-                    key = mark.id, mark.mistake, cause if mark.mistake else seen
+                    seen = mark.feedback.headline
+                    key = mark.id, mark.mistake, mark.cause if mark.mistake else seen
                     group = Group(mark.id, mark.mistake, key[2] or seen, [])
                     groups.setdefault(key, group).entries.append(entry)
         return sorted(groups.values(), key=lambda group: -len(group.entries))

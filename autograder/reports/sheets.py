@@ -6,7 +6,7 @@ import re
 
 import xlsxwriter
 
-from autograder.judging.result import GRADER_ERROR
+from autograder.judging.result import Status
 from autograder.reports.overview import Overview
 
 Table = list[list[str | float]]
@@ -20,9 +20,14 @@ def gradebook(overview: Overview) -> Table:
     for row in overview.rows:
         entry, result = row
         scores: list[str | float] = [*(mark.score for mark in result.marks), result.score]
-        if result.status == GRADER_ERROR:  # our failure must not pass for the student's zero
+        if result.status is Status.GRADER_ERROR:  # our failure must not pass for the student's zero
             scores = [""] * len(scores)
-        about = [result.status, "late" * entry.late, entry.folder, " ".join(row.concerns)]
+        about = [
+            result.status.value,
+            "late" if entry.late else "",
+            entry.folder,
+            " ".join(row.concerns),
+        ]
         table += [[one.name, one.id, one.email, *scores, *about] for one in entry.students]
     return table
 
@@ -33,7 +38,7 @@ def canvas(overview: Overview, title: str) -> Table:
         ["Points Possible", "", "", "", "", overview.max_score],
     ]
     for entry, result in overview.rows:
-        score = "" if result.status == GRADER_ERROR else result.score
+        score = "" if result.status is Status.GRADER_ERROR else result.score
         table += [
             [one.name, one.id, "", "", "", score] for one in entry.students if entry.from_canvas
         ]

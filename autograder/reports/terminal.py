@@ -33,7 +33,8 @@ def class_summary(overview: Overview) -> str:
     if rows := overview.needing_a_person:
         lines.append(style(f"{len(rows):,} for a person to look at", bold=True))
         lines += (_indented(f"{row.entry.folder}: {row.concerns[0]}") for row in rows[:_SHOWN])
-        lines += ["  The class report lists the rest."] * (len(rows) > _SHOWN)
+        if len(rows) > _SHOWN:
+            lines.append("  The class report lists the rest.")
     return "\n".join(lines)
 
 
@@ -41,8 +42,12 @@ def _question(mark: Mark) -> list[str]:
     colour = "green" if mark.right else "red" if mark.attempted else None
     heading = style(f"{mark.id}  {mark.score:g}/{mark.max_score:g}", fg=colour)
     if mark.right:
-        return [heading, *map(_indented, mark.message.splitlines()[1:])]
-    return [heading, _indented(mark.message)] if mark.attempted else [f"{heading}  not attempted"]
+        return [heading, *map(_indented, mark.feedback.evidence)]
+    return (
+        [heading, _indented(str(mark.feedback))]
+        if mark.attempted
+        else [f"{heading}  not attempted"]
+    )
 
 
 def _indented(text: str) -> str:

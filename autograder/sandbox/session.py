@@ -155,8 +155,6 @@ class Session:
             value = decode(outcome.value)
         except Exception:
             raise Stopped(CRASHED) from None
-        if outcome.absent not in ("", "missing", "untouched", "overwritten"):
-            raise Stopped(CRASHED)
         secret = self._holds_secrets
         return replace(
             outcome,

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, replace
+from functools import cached_property
 from typing import Any
 
 from labkit.checking.calling import outcomes_of
@@ -11,6 +12,7 @@ from labkit.checking.inspection import examine
 from labkit.checking.slips import find_slip
 from labkit.checking.values import decode, encode
 from labkit.checking.verdict import assess, first_failure, wants_slip
+from labkit.checking.wording import feedback
 from labkit.running.deadline import OutOfTime, deadline
 from labkit.running.left_out import OUT_OF_TIME, Error, Namespace
 from labkit.running.live import as_graded
@@ -37,9 +39,8 @@ def attempt(check: Check, namespace: Namespace) -> Verdict:
             if wants_slip(check, outcomes, facts):
                 facts = replace(facts, slip=find_slip(check, namespace, _SEARCH_SECONDS))
         verdict = assess(check, outcomes, facts)
-        if verdict.right and (habit := _habit(check, namespace, outcomes[0])):
-            return replace(verdict, notes=(f"Take care: your function {habit}.", *verdict.notes))
-    return verdict
+        habit = _habit(check, namespace, outcomes[0]) if verdict.right else ""
+    return replace(verdict, habit=habit)
 
 
 def _habit(check: Check, namespace: Namespace, outcome: Outcome) -> str:
@@ -58,6 +59,10 @@ class StoredCheck:
         self._text, self._rules = text, rules
         self.verdict: Verdict | None = None
 
+    @cached_property
+    def _check(self) -> Check:
+        return self.load()
+
     def load(self) -> Check:
         data = _tupled(json.loads(self._text))
         data["lab"] = Terms(**_tupled(data["lab"]))
@@ -74,9 +79,11 @@ class StoredCheck:
 
     def require(self, namespace: Namespace, case: int, slot: int) -> None:
         """Fails with the one message that all cases together give."""
-        self.verdict = self.verdict or attempt(self.load(), namespace)
+        self.verdict = self.verdict or attempt(self._check, namespace)
         if not self.verdict.passed[case][slot]:
-            raise AssertionError(f"{self.verdict.message}\n")  # otter strips a final quote
+            raise AssertionError(
+                f"{feedback(self._check, self.verdict)}\n"
+            )  # otter strips a final quote
 
 
 def _tupled(data: dict[str, Any]) -> dict[str, Any]:

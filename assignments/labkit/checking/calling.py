@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from labkit.checking.check import Case, Outcome
+from labkit.checking.check import Absence, Case, Outcome
 from labkit.checking.inspection import absence, lookalike
 from labkit.checking.values import decode, encode
 from labkit.running.guard import record_error
@@ -59,7 +59,7 @@ def run_case(namespace: Namespace, case: Case, lab_names: tuple[str, ...]) -> Ou
         error = record_error(raised, namespace, getattr(answer, "__globals__", namespace))
     notes = namespace[GUARD].take_notes() if GUARD in namespace else []
     if error and error.type == "NotImplementedError":
-        return Outcome(absent="untouched")
+        return Outcome(absent=Absence.UNTOUCHED)
     changed = tuple(i for i, (array, before) in arrays.items() if array.tobytes() != before)
     return Outcome(
         value,

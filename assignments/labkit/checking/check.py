@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from enum import Enum
+from typing import Any, NamedTuple
 
 from labkit.running.left_out import Error
 
@@ -42,13 +43,21 @@ class Wrong(Exception):
         self.seen, self.mistake, self.detail = seen, mistake, detail
 
 
+class Absence(Enum):
+    """Why there is nothing to check under a name."""
+
+    MISSING = "missing"
+    UNTOUCHED = "untouched"
+    OVERWRITTEN = "overwritten"  # a function's name holds something else
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What an answer did on one case."""
 
     value: Any = None
     error: Error | None = None
-    absent: str = ""  # "missing", "untouched" or "overwritten"
+    absent: Absence | None = None
     stopped: str = ""  # why the grader ended it, such as "ran out of time"
     printed: str = ""
     skipped_given: bool = False
@@ -128,6 +137,12 @@ class Check:
     guessable: bool
     lab: Terms
 
+    @property
+    def form_only(self) -> bool:
+        """Whether the public cases say nothing of its being right."""
+        weighed = any(case.weight for case in self.cases if not case.hidden)
+        return self.guessable or not (weighed or self.parameters)
+
     def public(self) -> "Check":
         cases = [case for case in self.cases if not case.hidden]
         mistakes = [
@@ -157,14 +172,35 @@ class Check:
         return 1 if case.rule or self.parts[0].any_values else len(self.parts)
 
 
+class Diagnosis(NamedTuple):
+    id: str = ""
+    cause: str = ""
+    seen: str = ""  # a sharper account than "the values are wrong"
+
+
+class Failure(NamedTuple):
+    """The one failed case that the feedback is about."""
+
+    case: Case
+    outcome: Outcome
+    facts: Facts
+    diagnosis: Diagnosis
+
+
 @dataclass(frozen=True)
 class Verdict:
+    """All that was found. `wording` alone turns it into sentences."""
+
     passed: list[list[bool]]  # for each case, for each of its slots
-    message: str = ""
-    mistake: str = ""
+    outcomes: list[Outcome]
+    failure: Failure | None = None
     attempted: bool = True
-    notes: tuple[str, ...] = ()  # worth saying, whether it is right or not
+    habit: str = ""  # of a right answer: something that its callers may trip on
 
     @property
     def right(self) -> bool:
-        return all(map(all, self.passed))
+        return not self.failure
+
+    @property
+    def mistake(self) -> str:
+        return self.failure.diagnosis.id if self.failure and self.attempted else ""

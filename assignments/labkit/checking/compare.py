@@ -34,6 +34,13 @@ def right_parts(check: Check, case: Case, value: Any) -> list[bool]:
     return [part_is_right(*triple) for triple in zip(check.parts, values, expected, strict=True)]
 
 
+def wrong_part(check: Check, case: Case, outcome: Outcome) -> int:
+    """The first part that is wrong."""
+    if case.rule or not outcome.returned:
+        return 0
+    return [*right_parts(check, case, outcome.value), False].index(False) % len(check.parts)
+
+
 def has_right_form(check: Check, case: Case, outcome: Outcome) -> bool:
     """Whether every part has the right type, shape and labels."""
     values, expected = split(check, outcome.value), split(check, case.expected)

@@ -9,19 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from labkit.checking.check import Facts
+from labkit.checking.check import Absence, Facts
 
 _IDLE_OPERATIONS = {"RESUME", "NOP", "RETURN_VALUE"}
 _STUB_BYTES = 24
 
 
-def absence(namespace: dict[str, Any], name: str, function: bool) -> str:
-    """Why there is nothing to check under this name, or "" if there is something."""
+def absence(namespace: dict[str, Any], name: str, function: bool) -> Absence | None:
     if name not in namespace:
-        return "missing"
+        return Absence.MISSING
     if is_stub(namespace[name]):
-        return "untouched"
-    return "overwritten" if function and not callable(namespace[name]) else ""
+        return Absence.UNTOUCHED
+    return Absence.OVERWRITTEN if function and not callable(namespace[name]) else None
 
 
 def is_stub(answer: Any) -> bool:

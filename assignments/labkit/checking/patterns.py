@@ -7,19 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from labkit.checking.check import Case, Check, Part
+from labkit.checking.check import Case, Check, Diagnosis, Part
 from labkit.checking.compare import right_parts, split
 from labkit.checking.difference import close, line_up, numbers_of
 from labkit.checking.values import Array, as_array
 
 # With fewer numbers than this, any wrong answer is "off by a factor".
 _ENOUGH_NUMBERS = 3
-
-
-class Diagnosis(NamedTuple):
-    id: str
-    cause: str
-    seen: str = ""  # a sharper account than "the values are wrong"
 
 
 class Row(NamedTuple):

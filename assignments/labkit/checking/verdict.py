@@ -1,18 +1,27 @@
-"""From an answer's outcomes to its marks, its named mistake and one message."""
+"""From an answer's outcomes to its marks and its diagnosis."""
 
 import re
 from dataclasses import replace
 
 import numpy as np
 
-from labkit.checking import compare, wording
-from labkit.checking.check import Check, Facts, KnownMistake, Outcome, Verdict
+from labkit.checking import compare
+from labkit.checking.check import (
+    Absence,
+    Check,
+    Diagnosis,
+    Facts,
+    Failure,
+    KnownMistake,
+    Outcome,
+    Verdict,
+)
 from labkit.checking.errors import TOO_SLOW, family, is_own
-from labkit.checking.patterns import Diagnosis, recognise
+from labkit.checking.patterns import recognise
 from labkit.checking.slips import ADVICE
 from labkit.running.left_out import OUT_OF_TIME, Error
 
-NOTHING = Diagnosis("", "")
+NOTHING = Diagnosis()
 CONSTANT = Diagnosis(
     "constant-answer", "It gives the same numbers for any input. Work them out from the arguments."
 )
@@ -22,9 +31,8 @@ def assess(check: Check, outcomes: list[Outcome], facts: Facts) -> Verdict:
     """`facts` are about the answer of `first_failure`, and are only read if there is one."""
     passed = [compare.passes(check, *pair) for pair in zip(check.cases, outcomes, strict=True)]
     failed = [index for index, slots in enumerate(passed) if not all(slots)]
-    notes = wording.left_out(outcomes)
     if not failed:
-        return Verdict(passed, notes=notes)
+        return Verdict(passed, outcomes)
     if crashed := _as_crashed(outcomes):
         return assess(check, crashed, facts)
     shown = min(failed, key=lambda index: _priority(check, outcomes, index))
@@ -39,15 +47,11 @@ def assess(check: Check, outcomes: list[Outcome], facts: Facts) -> Verdict:
         not (check.cases[i].hidden or check.cases[i].weight) for i in failed
     ):
         passed = [[False] * len(slots) for slots in passed]
-    if known and known.untouched:
-        return Verdict(passed, f"{wording.NOT_ATTEMPTED} {known.explanation}", attempted=False)
-    if outcome.absent and not diagnosis.id:
-        begun = any(other.absent != outcome.absent for other in outcomes)
-        return Verdict(passed, wording.not_attempted(case, outcome, begun), attempted=begun)
     if known:
         diagnosis = diagnosis._replace(id=known.id, cause=known.explanation)
-    message = wording.explain(check, case, outcome, facts, diagnosis)
-    return Verdict(passed, message, diagnosis.id, notes=notes)
+    blank = outcome.absent and all(other.absent == outcome.absent for other in outcomes)
+    attempted = not (known.untouched if known else blank and not diagnosis.id)
+    return Verdict(passed, outcomes, Failure(case, outcome, facts, diagnosis), attempted)
 
 
 def _as_crashed(outcomes: list[Outcome]) -> list[Outcome]:
@@ -99,12 +103,10 @@ def _diagnose(
     if not general and outcomes[shown].returned:
         general = CONSTANT if constant else _from_habits(check, outcomes[shown], facts)
     if not (general and general.id) and facts.slip and facts.slip.kind in ADVICE:
-        kind, line, code = facts.slip.kind, facts.slip.line, facts.slip.code[:120]
-        general = Diagnosis(
-            kind, f"One small change in line {line} would mend it. {ADVICE[kind]}\n{code}"
-        )
+        kind, line = facts.slip.kind, facts.slip.line
+        general = Diagnosis(kind, f"One small change in line {line} would mend it. {ADVICE[kind]}")
     general = general or NOTHING
-    part = wording.wrong_part(check, check.cases[shown], outcomes[shown])
+    part = compare.wrong_part(check, check.cases[shown], outcomes[shown])
     signs = [f"{general.id} {check.parts[part].name} {error or ''}" for error in errors]
     for mistake in check.mistakes:
         if mistake.id == general.id or (
@@ -117,16 +119,16 @@ def _diagnose(
 def _from_source(check: Check, outcome: Outcome, facts: Facts) -> Diagnosis | None:
     """Causes that the code itself shows, whatever it returned."""
     if (error := outcome.error) and error.package:
-        return Diagnosis("missing-import", wording.write_it_with(check.lab.packages))
+        return Diagnosis("missing-import", _write_it_with(check.lab.packages))
     if error and error.earlier:
         return Diagnosis(family(error).id, family(error).cause)
     if outcome.stopped == OUT_OF_TIME:
         return Diagnosis(TOO_SLOW.id, TOO_SLOW.cause)
     if facts.in_text_cell:
         return Diagnosis("in-text-cell", "Make that a code cell, and run it.")
-    if outcome.absent == "overwritten":
+    if outcome.absent is Absence.OVERWRITTEN:
         return Diagnosis("overwritten", "Give that variable another name, and run all again.")
-    if outcome.absent == "untouched" and facts.assigned_in:
+    if outcome.absent is Absence.UNTOUCHED and facts.assigned_in:
         return Diagnosis("overwritten", "Delete that leftover, and run all again.")
     if outcome.absent and facts.lookalike:
         return Diagnosis("misnamed", "The spelling and the capitals have to match.")
@@ -169,7 +171,7 @@ def _from_outcomes(
         return Diagnosis(named.pop(), "") if len(named) == 1 and "" not in named else None
     if case.args is None:
         return None
-    part = wording.wrong_part(check, case, outcome)
+    part = compare.wrong_part(check, case, outcome)
     return recognise(check, [other.value for other in outcomes], shown, part)
 
 
@@ -189,4 +191,11 @@ def _borrowing(facts: Facts, rest: str) -> Diagnosis:
         "global-name",
         f"It reads {facts.borrowed[0]} from outside the function, a global variable, {rest}. "
         "The checks pass in other data than the notebook holds.",
+    )
+
+
+def _write_it_with(packages: tuple[str, ...]) -> str:
+    return (
+        f"This lab asks for {' and '.join(packages)}: work the value out with that. Other packages "
+        "may print and plot. If it is a file of your own, hand that in too."
     )

@@ -1,28 +1,46 @@
-"""Writes the message about one failed case. Hidden values are kept out here, and only here."""
+"""Puts a verdict into words. Hidden values are kept out here, and in `describing`."""
 
 from textwrap import indent
+from typing import NamedTuple
 
 from labkit.checking.calling import MAX_LEFT_OUT, MAX_PRINTED
-from labkit.checking.check import Case, Check, Facts, Outcome
-from labkit.checking.compare import objection, right_parts
+from labkit.checking.check import Absence, Case, Check, Diagnosis, Facts, Outcome, Verdict
+from labkit.checking.compare import objection
 from labkit.checking.describing import describe_call, describe_difference
 from labkit.checking.errors import locate
-from labkit.checking.patterns import Diagnosis
 from labkit.running.left_out import STOPPED, Error
 
-NOT_ATTEMPTED = "Not attempted."
+
+class Feedback(NamedTuple):
+    headline: str  # what was seen, and its likely cause
+    evidence: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join([self.headline, *self.evidence])
 
 
-def not_attempted(case: Case, outcome: Outcome, begun: bool) -> str:
-    if outcome.absent == "missing":
-        reason = f"Nothing is named {case.name}: its cell was deleted, or has not been run."
-    else:
-        reason = f"Replace the ... in {case.name} with your answer, and run that cell."
-    return reason if begun else f"{NOT_ATTEMPTED} {reason}"
+def feedback(check: Check, verdict: Verdict, if_right: str = "") -> Feedback:
+    if not verdict.failure:
+        habit = [f"Take care: your function {verdict.habit}."] if verdict.habit else []
+        return Feedback(if_right, (*habit, *_left_out(verdict.outcomes)))
+    case, outcome, _, diagnosis = verdict.failure
+    if outcome.absent and not diagnosis.id:
+        return Feedback(_blank(case, outcome.absent))
+    if not verdict.attempted:
+        return Feedback(diagnosis.cause)
+    headline, evidence = _explain(check, *verdict.failure)
+    return Feedback(headline, (*evidence, *_left_out(verdict.outcomes)))
 
 
-def explain(check: Check, case: Case, outcome: Outcome, facts: Facts, diagnosis: Diagnosis) -> str:
-    """What was seen and its likely cause, then the evidence."""
+def _blank(case: Case, absence: Absence) -> str:
+    if absence is Absence.MISSING:
+        return f"Nothing is named {case.name}: its cell was deleted, or has not been run."
+    return f"Replace the ... in {case.name} with your answer, and run that cell."
+
+
+def _explain(
+    check: Check, case: Case, outcome: Outcome, facts: Facts, diagnosis: Diagnosis
+) -> Feedback:
     secret = case.hidden or outcome.secret
     if (error := outcome.error) and error.package:
         seen = f"{case.name} gets its value from {error.package}, which the grader does not have."
@@ -44,20 +62,15 @@ def explain(check: Check, case: Case, outcome: Outcome, facts: Facts, diagnosis:
     if case.args is not None and not outcome.stopped:
         call, inset = describe_call(check, case, secret), [f"  {line}" for line in evidence]
         evidence = [*inset, f"It was called as {call}"] if outcome.error else [call, *inset]
+    if facts.slip and facts.slip.kind == diagnosis.id:
+        evidence.insert(0, facts.slip.code[:120])
     if outcome.printed.strip() and not secret:
         more = " ..." if len(outcome.printed) > MAX_PRINTED else ""
         evidence += ["It printed:", indent(outcome.printed[:MAX_PRINTED].rstrip() + more, "  ")]
     return _join(diagnosis.seen or seen, diagnosis.cause, evidence)
 
 
-def write_it_with(packages: tuple[str, ...]) -> str:
-    return (
-        f"This lab asks for {' and '.join(packages)}: work the value out with that. Other packages "
-        "may print and plot. If it is a file of your own, hand that in too."
-    )
-
-
-def left_out(outcomes: list[Outcome]) -> tuple[str, ...]:
+def _left_out(outcomes: list[Outcome]) -> tuple[str, ...]:
     """A note on each line that was left out in any of the calls."""
     notes: dict[tuple[str, int], str] = {}
     for outcome in outcomes:
@@ -82,23 +95,16 @@ def quote(error: Error, secret: bool = False) -> list[str]:
     return [*filter(None, [error.code]), error.type if secret else str(error)]
 
 
-def wrong_part(check: Check, case: Case, outcome: Outcome) -> int:
-    """The first part that is wrong."""
-    if case.rule or not outcome.returned:
-        return 0
-    return [*right_parts(check, case, outcome.value), False].index(False) % len(check.parts)
-
-
-def _join(seen: str, cause: str, evidence: list[str]) -> str:
-    return "\n".join([f"{seen} {cause}".strip(), *evidence])
+def _join(seen: str, cause: str, evidence: list[str]) -> Feedback:
+    return Feedback(f"{seen} {cause}".strip(), tuple(evidence))
 
 
 def _absent(case: Case, outcome: Outcome, facts: Facts) -> str:
     if facts.in_text_cell:
         return f"{case.name} is in a text cell, {facts.in_text_cell}, where nothing is run."
-    if outcome.absent == "overwritten":
+    if outcome.absent is Absence.OVERWRITTEN:
         where = facts.assigned_in or "one of your cells"
         return f"{case.name} is no longer a function: `{case.name} = ...` in {where} overwrote it."
-    if outcome.absent == "untouched" and facts.assigned_in:
+    if outcome.absent is Absence.UNTOUCHED and facts.assigned_in:
         return f"You answered {case.name}, but a later ... in {facts.assigned_in} replaced it."
     return f"You defined {facts.lookalike}, but the check looks for {case.name}."
