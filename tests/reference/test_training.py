@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 from decimal import Decimal, localcontext
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import OneHotEncoder
 
 from labkit.data import noisy_gate, plants, truth_table
+from support import ROOT
 from neuronlib import neuron, training
 from neuronlib.neuron import Array
 from strategies import problems
@@ -50,7 +50,7 @@ def test_figures_of_the_or_table(
 
 
 def test_the_trainer_that_students_get_is_the_one_in_the_figures() -> None:
-    notebook = Path(__file__).parent.parent / "assignments" / "training.ipynb"
+    notebook = ROOT / "assignments" / "training.ipynb"
     namespace: dict[str, Any] = {"np": np}
     for cell in json.loads(notebook.read_bytes())["cells"]:
         if (source := "".join(cell["source"])).startswith("def "):
