@@ -1,11 +1,13 @@
 """Sets up .venv with all that is needed, then runs the demo, the tests or the linters.
 
 python dev.py demo
+python dev.py quick [options for pytest]    all but the slow tests
 python dev.py test [options for pytest]
 python dev.py lint
 """
 
 import os
+import shlex
 import subprocess
 import sys
 import venv
@@ -13,9 +15,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 TOOLS = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
+# Neighbouring tests share fixtures, and worksteal hands them out in long runs.
+PYTEST = "pytest --numprocesses logical --dist worksteal"
 TASKS = {
     "demo": ["neuronlab demo"],
-    "test": ["pytest"],
+    "quick": [f"{PYTEST} -m 'not slow'"],
+    "test": [PYTEST],
     "lint": ["ruff check", "ruff format --check", "mypy"],
 }
 
@@ -41,7 +46,7 @@ def main(task: str = "", *options: str) -> None:
         sys.exit(__doc__)
     install("." if task == "demo" else ".[dev]")
     for command in TASKS[task]:
-        run(*command.split(), *options)
+        run(*shlex.split(command), *options)
 
 
 if __name__ == "__main__":

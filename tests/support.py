@@ -1,20 +1,30 @@
-"""Makes submissions, and drives the real command."""
+"""Makes submissions, and drives the command. Only this file reaches into the engine."""
 
+import ast
+import fcntl
 import io
 import json
 import os
+import re
+import shutil
+import signal
 import subprocess
 import sys
 import zipfile
+from functools import cache
 from pathlib import Path
 from textwrap import dedent
 
 import nbclient
 import nbformat
 import pytest
+from click.testing import CliRunner
 
-from autograder.labs.prepare import declaration
+from autograder.cli import main
+from autograder.labs import prepare
 from autograder.labs.samples import with_answers
+from autograder.settings import Settings
+from labkit.checking.attempt import attempt
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = Path(sys.executable).with_name("neuronlab")
@@ -30,10 +40,95 @@ def run(command, cwd, expect=0, **options):
     return done
 
 
-def neuronlab(*args, cwd, command=COMMAND, **options):
-    done = run([command, *args], cwd, **options)
+def neuronlab(*args, cwd, command=None, expect=0, **options):
+    """Runs in this process, unless a command or an option for its process is given."""
+    if command or options:
+        done = run([command or COMMAND, *args], cwd, expect, **options)
+    else:
+        done = _in_this_process(args, cwd)
+        assert done.exit_code == expect, done.output
     assert "Traceback" not in done.stderr
     return done
+
+
+def _in_this_process(args, cwd):
+    handler = signal.getsignal(signal.SIGTERM)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(cwd)
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")  # as the command does, but undone afterwards
+        try:
+            return CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+        finally:
+            signal.signal(signal.SIGTERM, handler)
+
+
+def once(folder, make):
+    """The folder, made by the first process that asks for it while the others wait."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    made = Path(f"{folder}.made")
+    with open(f"{folder}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not made.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            make(folder)
+            made.touch()
+    return folder
+
+
+def lab_names():
+    return prepare.lab_names()
+
+
+@cache
+def declaration(lab):
+    return prepare.declaration(lab)
+
+
+@cache
+def checks_of(lab):
+    return prepare.prepare(lab, Settings()).checks
+
+
+def wrong_answers(question):
+    """The source of each declared mistake that is valid Python."""
+    snippets = (snippet for mistake in question.mistakes for snippet in mistake.wrong)
+    return list(filter(_is_python, (prepare.wrong_source(question, one) for one in snippets)))
+
+
+def _is_python(source):
+    try:
+        return bool(ast.parse(source))
+    except SyntaxError:
+        return False
+
+
+def verdict_on(check, namespace):
+    """Whether the answer is right, and what its student is told if it is not."""
+    verdict = attempt(check, namespace)
+    return verdict.right, verdict.message
+
+
+def is_picture(source):
+    return source.startswith("plots.")
+
+
+def solution_of(dist, lab):
+    return (dist / lab / "solution.ipynb").read_bytes()
+
+
+def namespace_of(notebook, lab):
+    """The notebook's answers, functions and imports, without its checks and pictures."""
+    namespace, names = {}, set(declaration(lab).names)
+    for node in ast.parse("\n".join(code_of(notebook))).body:
+        if isinstance(node, ast.Assign):
+            wanted = any(getattr(target, "id", "") in names for target in node.targets)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            wanted = not re.search(r"\bplots\b", ast.unparse(node))
+        else:
+            wanted = isinstance(node, ast.FunctionDef)
+        if wanted:
+            exec(compile(ast.Module([node], []), "<cell>", "exec"), namespace)
+    return namespace
 
 
 def unavailable(reason):
@@ -141,3 +236,16 @@ def text_of(outputs):
         output.get("text") or output.get("evalue") or output["data"]["text/plain"]
         for output in outputs
     )
+
+
+def assert_passes_and_draws(notebook, folder):
+    checks = pictures = 0
+    for source, shown in zip(code_of(notebook), execute(notebook, folder), strict=True):
+        assert all(output.get("name") != "stderr" for output in shown), text_of(shown)
+        if source.startswith("grader.check"):
+            assert text_of(shown).partition("\n")[0].endswith(": passed")
+            checks += 1
+        if is_picture(source):
+            assert "image/png" in shown[-1].get("data", {}), text_of(shown)
+            pictures += 1
+    assert checks and pictures

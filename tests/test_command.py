@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from environments import environment
 from support import COMMAND, ROOT, edited, grade_class, neuronlab, run, write
 
 
@@ -39,7 +38,9 @@ def test_help_loads_neither_numpy_nor_otter(tmp_path):
 
 def test_a_students_text_cannot_drive_the_terminal(tmp_path, solution):
     write(tmp_path, {"a.ipynb": edited(solution, after=["raise ValueError('\\x1b]0;title\\x07')"])})
-    shown = neuronlab("grade", "neuron", "a.ipynb", "--out", "out", cwd=tmp_path).stdout
+    shown = neuronlab(
+        "grade", "neuron", "a.ipynb", "--out", "out", cwd=tmp_path, command=COMMAND
+    ).stdout
     assert "ValueError" in shown
     assert "\x1b" not in shown
 
@@ -95,10 +96,10 @@ def test_the_demo_works_from_a_wheel(installed, tmp_path):
     assert shown.endswith(f"{tmp_path}/dist/demo/results/index.html\n")
 
 
-@pytest.fixture(scope="module")
-def tools(tmp_path_factory, checkout):
+@pytest.fixture
+def tools(tmp_path_factory, checkout, install_neuronlab):
     """The bin folder of an environment that has neuronlab from a git URL."""
-    return environment(tmp_path_factory.mktemp("from-git"), "pip", f"git+{checkout.as_uri()}")
+    return install_neuronlab(tmp_path_factory.mktemp("from-git"), f"git+{checkout.as_uri()}", "pip")
 
 
 def test_demo_and_build_work_from_a_git_url(tools, tmp_path):

@@ -5,20 +5,14 @@ import zipfile
 
 import psutil
 import pytest
-from otter.test_files import ExceptionTestFile
 
-from environments import image_of, submit
+from environments import image_of, otter_run, submit
 from probes import WITHOUT_LANDLOCK, assert_all_refused, probing
 from support import (
-    COMMAND,
-    FULL,
-    Results,
-    code_of,
     edited,
     grade_each,
     neuronlab,
     run,
-    unzip,
     write,
 )
 
@@ -36,8 +30,8 @@ def expected(tmp_path_factory, mixed):
     return results
 
 
-def test_the_image_agrees_with_the_command(image, mixed, expected):
-    assert submit(image, {"neuron.ipynb": mixed}).json == expected.json
+def test_the_image_agrees_with_the_command(container, mixed, expected):
+    assert submit(container, {"neuron.ipynb": mixed}).json == expected.json
 
 
 def test_results_have_the_agreed_form(expected):
@@ -51,24 +45,24 @@ def test_results_have_the_agreed_form(expected):
     assert "score" not in expected.entries["xor_explanation"]
 
 
-def test_an_empty_submission_gets_a_result(image):
-    assert "Nothing was handed in" in submit(image, {}).summary
+def test_an_empty_submission_gets_a_result(container):
+    assert "Nothing was handed in" in submit(container, {}).summary
 
 
 @pytest.mark.parametrize("kernel", [[], WITHOUT_LANDLOCK], ids=["with Landlock", "without"])
-def test_guards_hold_in_the_container(image, solution, system, kernel):
+def test_guards_hold_in_the_container(container, solution, system, kernel):
     if kernel and os.geteuid():
         pytest.skip("only root can become another user, as the grader does on Gradescope")
-    private = write(image / "private", {})
+    private = write(container / "private", {})
     paths = ["source/neuronlib/neuron.py", "source/tests/model.py", "source/solution.ipynb"]
     with probing(
-        private, {path: image / path for path in [*paths, "results/results.json"]}
+        private, {path: container / path for path in [*paths, "results/results.json"]}
     ) as cell:
         notebook = edited(solution, after=[cell, "import statistics, numpy.polynomial"])
-        results = submit(image, {"a.ipynb": notebook}, kernel, env=system)
+        results = submit(container, {"a.ipynb": notebook}, kernel, env=system)
         assert_all_refused(results, private)
     assert results.summary == "Graded a.ipynb."
-    assert not [one for one in psutil.process_iter(["cmdline"]) if str(image) in str(one.info)]
+    assert not [one for one in psutil.process_iter(["cmdline"]) if str(container) in str(one.info)]
 
 
 def test_there_is_a_result_even_if_our_own_code_fails(dist, image, solution, tmp_path):
@@ -77,41 +71,22 @@ def test_there_is_a_result_even_if_our_own_code_fails(dist, image, solution, tmp
     assert "not a mark" in submit(root, {"a.ipynb": solution}, expect=1).summary
 
 
-def test_setup_fails_if_the_solution_does_not_get_full_marks(dist, image, system, tmp_path):
-    root = image_of(dist / "neuron" / "autograder.zip", image, tmp_path)
-    (root / "venv").unlink()
-    reference = root / "source" / "neuronlib" / "neuron.py"
+def test_setup_fails_if_the_solution_does_not_get_full_marks(container, system):
+    reference = container / "source" / "neuronlib" / "neuron.py"
     reference.write_text(reference.read_text().replace("b - learning_rate", "b + learning_rate"))
-    failed = run(["bash", "source/setup.sh"], root, expect=1, env=system)
+    failed = run(["bash", "source/setup.sh"], container, expect=1, env=system)
     assert "does not get full marks" in failed.stderr
 
 
-def otter_run(archive, notebook, folder):
-    write(folder, {"neuron.ipynb": notebook})
-    run([COMMAND.with_name("otter"), "run", "-a", archive, "-o", ".", "neuron.ipynb"], folder)
-    return Results(folder / "results.json")
-
-
+@pytest.mark.slow
 def test_stock_otter_run_agrees_with_the_command(dist, mixed, expected, tmp_path):
     assert otter_run(dist / "neuron" / "autograder.zip", mixed, tmp_path).json == expected.json
 
 
+@pytest.mark.slow
 def test_stock_otter_run_gives_nothing_for_importing_the_reference(dist, skeleton, tmp_path):
     notebook = edited(skeleton, after=["from neuronlib.neuron import *"])
     assert otter_run(dist / "neuron" / "autograder.zip", notebook, tmp_path).score == 0
-
-
-def test_the_zips_otter_tests_add_up_like_the_judge(dist, solution, tmp_path):
-    namespace = {}
-    exec(
-        "import numpy as np\n" + "\n".join(c for c in code_of(solution) if "SOLUTION" in c),
-        namespace,
-    )
-    tests = unzip(dist / "neuron" / "autograder.zip", tmp_path).glob("tests/*.py")
-    files = [ExceptionTestFile.from_file(str(path)) for path in tests]
-    for file in files:
-        file.run(namespace)
-    assert sum(file.score for file in files) == pytest.approx(FULL)
 
 
 def test_the_same_sources_give_the_same_bytes(dist, installed, tmp_path):

@@ -1,23 +1,15 @@
 """A whole class: the downloads that instructors bring, and the sheets that they get."""
 
 import csv
-import os
-import signal
-import subprocess
-import time
 
 import openpyxl
-import psutil
 import pytest
 
 from support import (
-    COMMAND,
     FULL,
-    QUICK_LIMITS,
     edited,
     grade_class,
     neuronlab,
-    read_results,
     write,
     zip_of,
 )
@@ -180,49 +172,3 @@ def test_a_rerun_regrades_and_deletes_nothing(tmp_path, solution, skeleton):
     neuronlab(*grade, cwd=tmp_path)
     assert [row["total"] for row in table(tmp_path / "class/results/gradebook.csv")] == ["30"]
     assert (tmp_path / "class/results/a/mine.txt").read_text() == "keep"
-
-
-def test_trouble_never_touches_anothers_marks(tmp_path, solution):
-    wrong = edited(solution, "def cost(A, y):\n    return np.mean(A)")
-    trouble = ["while 1: pass", "import os; os._exit(1)", "x = np.ones(10**10)", "np.mean = np.sum"]
-    files = {f"{i}a/n.ipynb": edited(solution, after=[code]) for i, code in enumerate(trouble)}
-    files |= {f"{i}b/n.ipynb": wrong for i in range(len(trouble))}
-    alone = grade_class(tmp_path / "alone", {"b/n.ipynb": wrong})["b"]
-    for jobs in "15":
-        graded = grade_class(tmp_path / jobs, files, "--jobs", jobs, settings=QUICK_LIMITS)
-        assert len(graded) == len(files)
-        assert all(graded[f"{i}b"].json == alone.json for i in range(len(trouble)))
-
-
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interrupted_run_leaves_whole_files_and_no_process(tmp_path, solution, how):
-    files = {f"{number:03}.ipynb": solution for number in range(300)}
-    files["002.ipynb"] = edited(solution, after=["while True: pass"] * 5)
-    write(tmp_path, {"class": files, "scratch": {}})
-    command = [COMMAND, "grade", "neuron", "class", "--out", "out", "--jobs", "2"]
-    environment = os.environ | {"TMPDIR": str(tmp_path / "scratch")}
-    grading = psutil.Popen(
-        command,
-        cwd=tmp_path,
-        env=environment,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-        # A shell starts background jobs, these tests perhaps, with Ctrl-C ignored.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    while len(list(tmp_path.glob("out/*/results.json"))) < 5:
-        assert grading.poll() is None
-        time.sleep(0.02)
-    family = grading.children(recursive=True)
-    # A terminal sends Ctrl-C to the whole group. `kill` reaches only the one process.
-    (os.killpg if how == signal.SIGINT else os.kill)(grading.pid, how)
-    errors = grading.communicate(timeout=60)[1]
-    _, left = psutil.wait_procs(family, timeout=10)
-    assert len(family) >= 5
-    assert [one for one in left if one.status() != psutil.STATUS_ZOMBIE] == []
-    assert b"Traceback" not in errors
-    assert (b"Stopped" in errors) == (how != signal.SIGKILL)
-    assert {results.score for results in read_results(tmp_path / "out").values()} == {FULL}
-    written = {path.name for path in (tmp_path / "out").rglob("*") if path.is_file()}
-    assert written == {"results.json", "feedback.html"}
-    assert list((tmp_path / "scratch").iterdir()) == []

@@ -4,7 +4,7 @@ import resource
 
 import pytest
 
-from support import FULL, QUICK_LIMITS, edited, grade_class, grade_each
+from support import COMMAND, FULL, QUICK_LIMITS, edited, grade_class, grade_each
 
 MODEL = "def model(X, W, b):\n    return 1 / (1 + np.exp(-(X @ W + b)))"
 STOPPERS = {
@@ -143,6 +143,7 @@ def test_shown_output_is_capped(graded):
 
 
 @pytest.mark.parametrize("label", STOPPERS)
+@pytest.mark.slow
 def test_a_statement_that_has_to_be_stopped_costs_nothing(stopped, label):
     results = stopped[f"top-{label}"]
     assert results.score == FULL
@@ -150,16 +151,19 @@ def test_a_statement_that_has_to_be_stopped_costs_nothing(stopped, label):
 
 
 @pytest.mark.parametrize("label", STOPPERS)
+@pytest.mark.slow
 def test_a_function_that_has_to_be_stopped_costs_only_its_question(stopped, label):
     results = stopped[f"inside-{label}"]
     assert (results.score, results.lost) == (FULL - 3, ["model"])
     assert STOPPERS[label][1] in results.output("model")
 
 
+@pytest.mark.slow
 def test_an_endless_function_that_a_cell_calls_costs_only_its_question(stopped):
     assert stopped["called-at-top"].lost == ["cost"]
 
 
+@pytest.mark.slow
 def test_hundreds_of_hangs_end_within_the_cpu_limit_and_keep_the_marks(tmp_path, solution):
     hangs = ["while True: pass"] * 200
     files = {"a.ipynb": edited(solution, before=hangs, after=hangs)}
@@ -175,6 +179,6 @@ def test_unseeded_randomness_gives_the_same_result_on_every_run(tmp_path, soluti
     sources += " + random.random() + os.urandom(1)[0] + hash('a') % 7"
     answer = f"import os, random\ndef cost(A, y):\n    return {sources}"
     files = {f"{name}/neuron.ipynb": edited(solution, answer) for name in "abc"}
-    runs = [grade_class(tmp_path / jobs, files, "--jobs", jobs) for jobs in "12"]
+    runs = [grade_class(tmp_path / jobs, files, "--jobs", jobs, command=COMMAND) for jobs in "12"]
     assert "yours" in runs[0]["a"].output("cost")
     assert len({results.text for run in runs for results in run.values()}) == 1

@@ -8,17 +8,26 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from answers import ACCURACY, BESIDE, FAULTY, FIT, LATER, REFUSED, RIGHT_COST, Work
-from autograder.labs.prepare import declaration, lab_names, wrong_source
 from environments import execute_with, image_of, submit
-from support import code_of, edited, grade_class, grade_each, neuronlab, text_of, unzip, write
+from support import (
+    code_of,
+    declaration,
+    edited,
+    grade_class,
+    grade_each,
+    is_picture,
+    lab_names,
+    neuronlab,
+    solution_of,
+    text_of,
+    unzip,
+    write,
+    wrong_answers,
+)
 
 WORK = BESIDE | REFUSED | LATER | FAULTY
 # Short, so that the slow answers are soon stopped, and so that they are slow on any machine.
 LIMITS = "[limits]\nstatement_seconds = 1.5\nquestion_seconds = 1.5\n"
-
-
-def solution_of(dist, lab):
-    return (dist / lab / "solution.ipynb").read_bytes()
 
 
 def handed_in(dist, work):
@@ -39,6 +48,7 @@ def graded(tmp_path_factory, dist):
 
 
 @pytest.mark.parametrize("label", WORK)
+@pytest.mark.slow
 def test_marks_and_feedback(graded, label):
     results, work = graded[label], WORK[label]
     feedback = "\n".join(test["output"] for test in results.marks.values())
@@ -71,9 +81,7 @@ def test_colab_the_zip_and_the_command_agree(limited, colab, image, on_the_newes
     if label in LATER:  # its checks come before the change
         return
     document = json.loads(files.pop(f"{work.lab}.ipynb"))
-    document["cells"] = [
-        c for c in document["cells"] if not "".join(c["source"]).startswith("plots.")
-    ]
+    document["cells"] = [c for c in document["cells"] if not is_picture("".join(c["source"]))]
     folder = write(unzip(limited / work.lab / "student.zip", tmp_path / "colab"), files)
     shown = list(map(text_of, execute_with(colab, json.dumps(document), folder)))
     checks = {text.partition(":")[0]: text for text in shown}
@@ -118,6 +126,7 @@ def test_a_reference_stands_in_for_a_prerequisite_only(tmp_path, dist):
     assert (graded["stub"].score, graded["own"].lost) == (0, [])
 
 
+@pytest.mark.slow
 def test_a_wrong_function_that_is_only_printed_costs_nothing_more(tmp_path, dist):
     endless = "def decision_boundary(x1, W, b):\n    while True: pass"
     work = Work(
@@ -171,13 +180,7 @@ def decorated(source, draw):
     return "\n".join(lines)
 
 
-def is_python(source):
-    try:
-        return bool(ast.parse(source))
-    except SyntaxError:
-        return False
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("lab", lab_names())
 @given(draw=st.randoms(use_true_random=True))
 @settings(max_examples=2)
@@ -197,6 +200,7 @@ def test_side_statements_never_change_a_right_answers_marks(tmp_path_factory, di
         assert results.lost == [], [results.output(question) for question in results.lost]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lab", lab_names())
 @given(draw=st.randoms(use_true_random=True))
 @settings(max_examples=1)
@@ -204,9 +208,8 @@ def test_side_statements_never_earn_a_wrong_answer_marks(tmp_path_factory, dist,
     wrong = [
         source
         for question in declaration(lab).questions
-        for mistake in question.mistakes
-        for snippet in mistake.wrong
-        if question.is_function and is_python(source := wrong_source(question, snippet))
+        if question.is_function
+        for source in wrong_answers(question)
     ]
     solution, notebooks = solution_of(dist, lab), {}
     for number, source in enumerate(draw.sample(wrong, 25)):

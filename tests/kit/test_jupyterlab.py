@@ -1,32 +1,16 @@
-"""JupyterLab and the reports, in a real browser."""
+"""JupyterLab, in a real browser."""
 
 import json
 import os
 import secrets
-import shutil
 import subprocess
 import sys
 import time
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from support import edited, grade_class, unavailable, unzip, write
-
-expect.set_options(timeout=90_000)
-
-
-@pytest.fixture
-def page():
-    browsers = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
-    if not (program := next(filter(None, browsers), None)):
-        unavailable("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program)
-        page = browser.new_page(viewport={"width": 1100, "height": 900})
-        page.set_default_timeout(90_000)
-        yield page
-        browser.close()
+from support import unzip, write
 
 
 @pytest.fixture
@@ -104,32 +88,3 @@ def test_a_student_mends_an_answer_and_moves_a_slider(page, notebook_url):
     w0.locator(".noUi-base").click(position={"x": 25, "y": 2})
     expect(w0.locator(".widget-readout")).not_to_have_text("0.30")
     expect(picture).not_to_have_attribute("src", before)
-
-
-def test_the_reports_work_offline_and_keep_text_as_text(page, solution, tmp_path):
-    name = '<img src=x> "Ω" #1?'
-    summed = "def gradients(A, X, y):\n    return X.T @ (A - y), np.sum(A - y)"
-    raising = "def cost(A, y):\n    raise ValueError('<script>document.title = 1</script>')"
-    files = {
-        f"{name}.ipynb": edited(solution, summed, raising, 'xor_explanation = "<i>because</i>"'),
-        "b.ipynb": edited(solution, summed),
-        "c.ipynb": solution,
-        "d.ipynb": solution[:99],
-    }
-    grade_class(tmp_path, files)
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto((tmp_path / "out" / "index.html").as_uri())
-    expect(page.locator("#questions tr", has_text="(gradients)")).to_contain_text("33%")
-    expect(page.locator(".histogram > div").last).to_have_text("1 90–100%", use_inner_text=True)
-    expect(page.locator("#undiagnosed")).to_contain_text("1 × cost")
-    expect(page.locator("#person")).to_contain_text("d.ipynb is cut off")
-    expect(page.locator("#everyone")).to_contain_text("<i>because</i>")
-    expect(page.locator("img, script, i")).to_have_count(0)
-
-    page.get_by_text("2 × grad-no-mean").click()
-    page.locator("#mistakes").get_by_role("link", name=name).click()
-    expect(page.locator("#gradients")).to_contain_text("It looks as if you summed")
-    expect(page.locator("#cost")).to_contain_text("<script>document.title = 1</script>")
-    expect(page.locator("img, script, i")).to_have_count(0)
-    assert len(requests) == 2

@@ -6,9 +6,12 @@ import shutil
 import pytest
 from nbclient.exceptions import CellExecutionError
 
-from environments import environment
 from support import code_of, edited, execute, run, text_of, unzip, write
 
+pytestmark = pytest.mark.slow
+
+# A student's Python has no labkit of its own, but the one that runs these tests has.
+HIDE_OURS = "import sys; sys.path[:] = [p for p in sys.path if not p.endswith('assignments')]"
 WRONG_MODEL = "def model(X, W, b):\n    return 1 / (1 + np.exp(-(X * W + b)))"
 SUMMED = "def gradients(A, X, y):\n    return X.T @ (A - y), np.sum(A - y)"
 STEPS = {
@@ -76,12 +79,14 @@ def test_html_in_an_error_stays_text(shown):
 
 def test_a_lone_notebook_works_from_an_uploaded_zip(dist, solution, tmp_path):
     shutil.copy(dist / "neuron" / "student.zip", tmp_path / "student (1).zip")
-    assert "12 of 12" in text_of(execute(solution, tmp_path)[-1])
+    notebook = edited(solution, before=[HIDE_OURS], after=["import labkit; print(labkit.__file__)"])
+    *_, summary, kit = map(text_of, execute(notebook, tmp_path))
+    assert "12 of 12" in summary
+    assert kit.startswith(str(tmp_path))
 
 
 def test_the_set_up_cell_names_a_missing_kit_or_check_folder(dist, solution, tmp_path):
-    hide_ours = "import sys; sys.path[:] = [p for p in sys.path if not p.endswith('assignments')]"
-    notebook = edited(solution, before=[hide_ours])
+    notebook = edited(solution, before=[HIDE_OURS])
     with pytest.raises(CellExecutionError, match="The folder labkit is missing. Put student.zip"):
         execute(notebook, tmp_path)
     shutil.rmtree(unzip(dist / "neuron" / "student.zip", tmp_path) / "checks")
@@ -90,12 +95,13 @@ def test_the_set_up_cell_names_a_missing_kit_or_check_folder(dist, solution, tmp
 
 
 @pytest.mark.parametrize("version", ["3.10", "3.15"])
-def test_the_zip_needs_only_its_own_requirements(dist, solution, tmp_path, version):
+def test_the_zip_needs_only_its_own_requirements(dist, solution, environment, tmp_path, version):
     """Renamed, in a folder with an awkward name, and under a locale that is not UTF-8."""
     folder = unzip(dist / "neuron" / "student.zip", tmp_path / "my labs (2)")
     (folder / "neuron.ipynb").unlink()
     write(folder, {"Copy of neuron.ipynb": edited(solution, "# naïve\n" + SUMMED)})
-    tools = environment(tmp_path / "venv", "-r", folder / "requirements.txt", version=version)
+    requirements = (folder / "requirements.txt").read_text("utf-8")
+    tools = environment(tmp_path / "venv", requirements, version=version)
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     variables = ascii_only | {"PATH": f"{tools}:{os.defpath}", "HOME": str(tmp_path)}
     convert = ["nbconvert", "--execute", "--to", "markdown", "Copy of neuron.ipynb"]
@@ -105,7 +111,9 @@ def test_the_zip_needs_only_its_own_requirements(dist, solution, tmp_path, versi
     assert "10 of 12 questions pass" in page
 
 
-def test_colab_installs_otter_and_other_machines_are_asked_first(dist, solution, tmp_path):
+def test_colab_installs_otter_and_other_machines_are_asked_first(
+    dist, solution, environment, tmp_path
+):
     """Colab is played by a fresh environment with its usual packages, and a mock module."""
     python = environment(tmp_path / "venv", "pip", "matplotlib", "ipywidgets") / "python"
     folder = write(

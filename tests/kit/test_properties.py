@@ -2,6 +2,7 @@
 
 import ast
 import json
+from itertools import product
 
 import numpy as np
 import pytest
@@ -9,16 +10,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from autograder.labs.prepare import lab_names, prepare
-from autograder.settings import Settings
-from labkit.checking.attempt import attempt
 from labkit.checking.values import decode, encode
 from labkit.running.parsing import parse
-from support import FULL, edited, grade_class
+from support import (
+    FULL,
+    checks_of,
+    edited,
+    grade_class,
+    lab_names,
+    namespace_of,
+    solution_of,
+    verdict_on,
+)
 
-CHECKS = {
-    f"{lab}-{check.id}": check for lab in lab_names() for check in prepare(lab, Settings()).checks
-}
+CHECKS = {f"{lab}-{check.id}": check for lab in lab_names() for check in checks_of(lab)}
 leaves = st.one_of(
     st.none(),
     st.booleans(),
@@ -55,23 +60,37 @@ def test_any_value_crosses_to_the_judge_unchanged_from_then_on(value):
 @given(value=values)
 def test_any_value_gets_a_verdict_and_no_constant_passes(check, value):
     answer = (lambda *_: value) if check.parameters else value
-    verdict = attempt(check, dict.fromkeys(check.names, answer))
-    assert verdict.right != bool(verdict.message)
-    assert not (verdict.right and check.parameters)
+    right, message = verdict_on(check, dict.fromkeys(check.names, answer))
+    assert right != bool(message)
+    assert not (right and check.parameters)
+
+
+def distorted(answer, distort, part, parts):
+    """The answer, with one of the values that it gives distorted."""
+    if callable(answer):
+        return lambda *args: distorted(answer(*args), distort, part, parts)
+    if parts > 1:
+        return (*answer[:part], distorted(answer[part], distort, 0, 1), *answer[part + 1 :])
+    numbers = list(map(ord, answer)) if isinstance(answer, str) else answer
+    return distort(np.atleast_1d(np.asarray(numbers, float)))
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("check", CHECKS.values(), ids=CHECKS)
-def test_any_distortion_of_the_right_value_gets_a_verdict(check):
-    for distort in DISTORTIONS if check.parameters and not check.cases[0].rule else ():
-        for part in range(len(check.parts)):
-            answers = []
-            for case in check.cases:
-                parts = list(case.expected) if len(check.parts) > 1 else [case.expected]
-                parts[part] = distort(np.atleast_1d(np.asarray(parts[part], float)))
-                answers.append(tuple(parts) if len(parts) > 1 else parts[0])
-            verdict = attempt(check, {check.names[0]: lambda *_, left=answers: left.pop(0)})
-            assert verdict.right != bool(verdict.message)
+@pytest.mark.parametrize("label", CHECKS)
+def test_any_distortion_of_the_right_value_gets_a_verdict(dist, label):
+    check, lab = CHECKS[label], label.partition("-")[0]
+    namespace = namespace_of(solution_of(dist, lab), lab)
+    assert verdict_on(check, namespace)[0]
+    refused = 0
+    for name in check.names:
+        answer = namespace[name]
+        for distort, part in product(DISTORTIONS, range(len(check.parts))):
+            namespace[name] = distorted(answer, distort, part, len(check.parts))
+            right, message = verdict_on(check, namespace)
+            assert right != bool(message)
+            refused += not right
+        namespace[name] = answer
+    assert refused
 
 
 @given(st.tuples(*[st.integers(-6, 6)] * 3), st.sampled_from(["and", "or"]))
@@ -81,7 +100,7 @@ def test_gate_weights_pass_exactly_when_they_give_the_truth_table(weights, gate)
     truth = all if gate == "and" else any
     right = all((w0 + w1 * a + w2 * b >= 0) == truth([a, b]) for a in (0, 1) for b in (0, 1))
     tenths = tuple(weight / 10 for weight in weights)
-    assert attempt(CHECKS[f"neuron-{gate}_weights"], {f"{gate}_weights": tenths}).right == right
+    assert verdict_on(CHECKS[f"neuron-{gate}_weights"], {f"{gate}_weights": tenths})[0] == right
 
 
 scraps = st.lists(
@@ -96,8 +115,27 @@ def test_an_answer_is_read_whatever_text_follows_it(source):
     assert ast.unparse(first) == "answer = 1"
 
 
+readable = st.lists(
+    st.sampled_from(["", "# note", "x = 1", "%matplotlib inline", "!ls", "f(1,\n2)"])
+)
+
+
+@given(
+    st.sampled_from([[], ["%%time"]]),
+    readable,
+    st.sampled_from(["x = = 1", "1 +", "“a”"]),
+    readable,
+)
+def test_an_unreadable_line_keeps_its_number(magic, above, broken, below):
+    before = "".join(f"{line}\n" for line in [*magic, *above])
+    statements = parse(before + "\n".join([broken, *below]), "cell 1")
+    failing = [one.lineno for one in statements if ".unreadable(" in ast.unparse(one)]
+    assert failing == [before.count("\n") + 1]
+
+
 @given(st.lists(scraps | st.text(), min_size=40, max_size=40))
 @settings(max_examples=4)
+@pytest.mark.slow
 def test_scratch_cells_never_change_the_score(tmp_path_factory, solution, cells):
     files = {"a.ipynb": edited(solution, before=cells[:20], after=cells[20:])}
     assert grade_class(tmp_path_factory.mktemp("scratch"), files)["a"].score == FULL

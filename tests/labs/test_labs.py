@@ -6,9 +6,20 @@ import zipfile
 
 import pytest
 
-from autograder.labs.prepare import declaration, lab_names, prepare
-from autograder.settings import Settings
-from support import ROOT, code_of, execute, neuronlab, run, text_of, unzip
+from support import (
+    ROOT,
+    assert_passes_and_draws,
+    checks_of,
+    code_of,
+    declaration,
+    execute,
+    lab_names,
+    neuronlab,
+    run,
+    solution_of,
+    text_of,
+    unzip,
+)
 
 pytestmark = pytest.mark.parametrize("lab", lab_names())
 
@@ -18,29 +29,26 @@ def student_files(dist, lab):
         return {name: kit.read(name).decode() for name in kit.namelist()}
 
 
+@pytest.mark.slow
 def test_verify_proves_it(dist, lab):
     shown = neuronlab("verify", lab, cwd=dist.parent).stdout
     assert shown.count("  ok  ") == 5
 
 
-def test_the_committed_assignment_is_not_stale(checkout, installed, lab):
-    environment = {"PYTHONPATH": f"{checkout}:{checkout}/assignments"}
-    (checkout / "assignments" / f"{lab}.ipynb").unlink()  # so that doing nothing cannot pass
-    neuronlab("build", lab, cwd=checkout, command=installed / "neuronlab", env=environment)
-    assert run(["git", "status", "--short"], checkout).stdout == "", "run `neuronlab build`"
+def test_the_committed_assignment_is_not_stale(checkout, installed, lab, tmp_path):
+    run(["git", "clone", checkout, tmp_path], None)
+    environment = {"PYTHONPATH": f"{tmp_path}:{tmp_path}/assignments"}
+    (tmp_path / "assignments" / f"{lab}.ipynb").unlink()  # so that doing nothing cannot pass
+    neuronlab("build", lab, cwd=tmp_path, command=installed / "neuronlab", env=environment)
+    assert run(["git", "status", "--short"], tmp_path).stdout == "", "run `neuronlab build`"
 
 
+@pytest.mark.slow
 def test_the_solution_passes_every_check_and_draws_every_picture(dist, lab, tmp_path):
-    notebook = (dist / lab / "solution.ipynb").read_bytes()
-    outputs = execute(notebook, unzip(dist / lab / "student.zip", tmp_path))
-    for source, shown in zip(code_of(notebook), outputs, strict=True):
-        assert all(output.get("name") != "stderr" for output in shown), text_of(shown)
-        if source.startswith("grader.check"):
-            assert text_of(shown).partition("\n")[0].endswith(": passed")
-        if source.startswith("plots."):
-            assert "image/png" in shown[-1].get("data", {}), text_of(shown)
+    assert_passes_and_draws(solution_of(dist, lab), unzip(dist / lab / "student.zip", tmp_path))
 
 
+@pytest.mark.slow
 def test_the_untouched_notebook_runs_to_its_end_and_says_not_attempted(dist, lab, tmp_path):
     notebook = (unzip(dist / lab / "student.zip", tmp_path) / f"{lab}.ipynb").read_bytes()
     pairs = zip(code_of(notebook), map(text_of, execute(notebook, tmp_path)), strict=True)
@@ -80,13 +88,20 @@ def test_the_student_zip_holds_no_hidden_case(dist, lab, tmp_path):
     neuronlab("build", lab, cwd=tmp_path)
     ours, reseeded = dist / lab, tmp_path / "dist" / lab
     assert (ours / "student.zip").read_bytes() == (reseeded / "student.zip").read_bytes()
-    assert (ours / "autograder.zip").read_bytes() != (reseeded / "autograder.zip").read_bytes()
+    before, after = (zipfile.Path(one / "autograder.zip", "tests/") for one in (ours, reseeded))
+    same = {
+        f"{lab}-{check.id}"
+        for check in checks_of(lab)
+        if check.parameters
+        and (before / f"{check.id}.py").read_bytes() == (after / f"{check.id}.py").read_bytes()
+    }
+    assert same == set()
     checks = [text for name, text in student_files(dist, lab).items() if name.startswith("checks/")]
     assert not any(json.dumps({"hidden": True})[1:-1] in text for text in checks)
 
 
 def test_public_cases_carry_at_most_a_quarter_and_hints_come_in_steps(lab):
-    for check in prepare(lab, Settings()).checks:
+    for check in checks_of(lab):
         shares = list(zip(check.cases, check.shares(), strict=True))
         public = sum(share for case, share in shares if not case.hidden)
         assert public <= (0 if check.guessable else 0.25) + 1e-9

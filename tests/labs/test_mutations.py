@@ -6,8 +6,7 @@ import re
 
 import pytest
 
-from autograder.labs.prepare import declaration, lab_names
-from support import QUICK_LIMITS, code_of, edited, grade_each
+from support import QUICK_LIMITS, code_of, declaration, edited, grade_each, lab_names
 
 OPERATORS = {
     ast.Add: [ast.Sub, ast.Mult],
@@ -76,6 +75,7 @@ def change(function, mutant):
 
 
 @pytest.mark.parametrize("lab", lab_names())
+@pytest.mark.slow
 def test_each_mutant_loses_marks_in_its_own_question_alone(tmp_path_factory, dist, lab):
     solution = (dist / lab / "solution.ipynb").read_bytes()
     owners = {question.names[0]: question.id for question in declaration(lab).questions}

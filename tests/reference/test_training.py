@@ -18,10 +18,10 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import OneHotEncoder
 
 from labkit.data import noisy_gate, plants, truth_table
-from support import ROOT
 from neuronlib import neuron, training
 from neuronlib.neuron import Array
 from strategies import problems
+from support import ROOT
 
 Problem = tuple[Array, Array, Array, Array]
 

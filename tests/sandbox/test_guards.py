@@ -6,13 +6,12 @@ import sys
 
 import pytest
 
-from autograder.labs.prepare import prepare
-from autograder.settings import Settings
 from probes import SECRET, WITHOUT_LANDLOCK, assert_all_refused, probing
 from support import (
     COMMAND,
     FULL,
     ROOT,
+    checks_of,
     edited,
     grade_class,
     grade_each,
@@ -120,7 +119,7 @@ SEES_STATE = "import os\nxor_explanation = repr(os.listdir())"
 
 
 def public_table():
-    (check,) = (check for check in prepare("neuron", Settings()).checks if check.id == "model")
+    (check,) = (check for check in checks_of("neuron") if check.id == "model")
     table = {len(case.args[0]): case.expected.tolist() for case in check.public().cases}
     return f"def model(X, W, b):\n    return np.array({table}.get(len(X), [[0.5]]))"
 
@@ -144,6 +143,7 @@ def graded(tmp_path_factory, solution, skeleton):
                 solution, after=["for i in range(10**6): open(str(i), 'wb').write(bytes(10**7))"]
             ),
         },
+        command=COMMAND,
     )
 
 

@@ -7,7 +7,7 @@ from textwrap import dedent
 
 import pytest
 
-from environments import environment, image_of, submit
+from environments import image_of, submit
 from probes import WITHOUT_LANDLOCK, WITHOUT_MEMORY_LIMIT, assert_all_refused, probing
 from support import (
     COMMAND,
@@ -16,12 +16,15 @@ from support import (
     code_of,
     edited,
     grade_class,
+    is_picture,
     neuronlab,
     read_results,
     run,
     unzip,
     write,
 )
+
+pytestmark = pytest.mark.slow
 
 LOSSES = "y * np.log(A) + (1 - y) * np.log(1 - A)"
 AS_MATRIX = "-(y.T @ np.log(A) + (1 - y).T @ np.log(1 - A)) / len(y)"
@@ -128,11 +131,11 @@ def here(tmp_path_factory, dist):
 
 
 @pytest.fixture(scope="module", params=["3.14", "3.15"])
-def elsewhere(request, tmp_path_factory, dist, checkout, installed):
+def elsewhere(request, tmp_path_factory, dist, checkout, installed, install_neuronlab):
     folder = tmp_path_factory.mktemp("elsewhere")
     tools = installed
     if request.param == "3.14":
-        tools = environment(folder / "venv", checkout, version="3.14")
+        tools = install_neuronlab(folder / "venv", checkout, version="3.14")
     assert request.param in run([tools / "python", "--version"], folder).stdout
     return grade_all_labs(folder, dist, tools / "neuronlab")
 
@@ -146,7 +149,7 @@ def test_what_works_on_colab_gets_full_marks(here, label):
 def test_these_answers_do_pass_their_checks_on_colab(colab, dist, tmp_path, lab):
     folder = unzip(dist / lab / "student.zip", tmp_path)
     solution = (dist / lab / "solution.ipynb").read_bytes()
-    cells = [cell for cell in code_of(solution) if "plots." not in cell]
+    cells = [cell for cell in code_of(solution) if not is_picture(cell)]
     cells += [f"{dedent(code)}\nprint(grader.check_all())" for code in ANSWERS[lab].values()]
     shown = run([colab / "python", "-c", "\n".join(cells)], folder).stdout
     assert len(re.findall(r"\b(\d+) of \1 questions pass", shown)) == len(ANSWERS[lab]), shown
