@@ -34,6 +34,7 @@ def right_parts(check: Check, case: Case, value: Any) -> list[bool]:
     return [part_is_right(*triple) for triple in zip(check.parts, values, expected, strict=True)]
 
 
+@np.errstate(all="ignore")
 def has_right_form(check: Check, case: Case, outcome: Outcome) -> bool:
     """Whether every part has the right type, shape and labels."""
     values, expected = split(check, outcome.value), split(check, case.expected)

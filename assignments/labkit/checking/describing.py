@@ -85,6 +85,7 @@ def _name(label: Any) -> str:
     return str(label) if form_of(label) == forms.NUMBER else show(label)
 
 
+@np.errstate(all="ignore")
 def describe_difference(
     check: Check, case: Case, outcome: Outcome, secret: bool
 ) -> tuple[str, list[str]]:

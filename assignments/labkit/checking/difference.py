@@ -12,6 +12,7 @@ import numpy as np
 from labkit.checking import forms
 from labkit.checking.check import Part
 from labkit.checking.forms import form_of
+from labkit.checking.tables import TABLES, pandas_class
 from labkit.checking.values import Array, as_array, is_missing, items_of, rounded
 
 # Small enough to tell any two answers apart, large enough for single precision.
@@ -52,8 +53,7 @@ def difference(part: Part, got: Any, expected: Any, form_only: bool = False) -> 
     # nan is an answer, but None is what a function without return gives.
     if (got is None) != (expected is None):
         return Difference(Fault.FORM, got, expected)
-    with np.errstate(all="ignore"):
-        return _Comparison(part, form_only).of(got, expected)
+    return _Comparison(part, form_only).of(got, expected)
 
 
 def numbers_of(part: Part, value: Any) -> Array | None:
@@ -63,14 +63,18 @@ def numbers_of(part: Part, value: Any) -> Array | None:
 
 
 def close(part: Part, got: Array, expected: Array) -> bool:
-    return got.shape == expected.shape and bool(_near(part, got, expected).all())
+    if got.shape != expected.shape:
+        return False
+    return bool(_within(part, got, expected).all() or _near(part, got, expected).all())
 
 
 def _near(part: Part, got: Array, expected: Array) -> Array:
-    near = abs(got - expected) <= part.tolerance * (abs(expected) + _FLOOR)
-    if (finite := np.isfinite(expected)).all():
-        return near
-    return np.where(finite, near, (got == expected) | (np.isnan(got) & np.isnan(expected)))
+    return _within(part, got, expected) | (got == expected) | (np.isnan(got) & np.isnan(expected))
+
+
+def _within(part: Part, got: Array, expected: Array) -> Array:
+    # As a ratio it is nan where inf is expected, so that no number is within reach of that.
+    return abs(got - expected) / (abs(expected) + _FLOOR) <= part.tolerance
 
 
 def line_up(got: Any, expected: Any) -> bool:
@@ -135,24 +139,20 @@ def _picked(columns: list[list[Any]], rows: list[int]) -> list[list[Any]]:
     return [[column[row] for row in rows] for column in columns]
 
 
-@dataclass(frozen=True)
 class _Comparison:
-    part: Part
-    form_only: bool
-
-    @property
-    def any_values(self) -> bool:
-        return self.form_only or self.part.any_values
+    def __init__(self, part: Part, form_only: bool) -> None:
+        self.part, self.form_only = part, form_only
+        self.any_values = form_only or part.any_values
 
     def of(self, got: Any, expected: Any) -> Difference | None:
-        form = form_of(expected)
-        if form in (forms.NUMBER, forms.SEQUENCE):
-            numbers, wanted = numbers_of(self.part, got), numbers_of(self.part, expected)
-            if numbers is not None and wanted is not None:
+        wanted = None if pandas_class(expected) in TABLES else numbers_of(self.part, expected)
+        if wanted is not None:
+            if (numbers := numbers_of(self.part, got)) is not None:
                 fault = self.numbers(numbers, wanted)
                 return Difference(fault, got, expected) if fault else None
-            if wanted is not None and self.part.any_values:
+            if self.part.any_values:
                 return Difference(Fault.FORM, got, expected)
+        form = form_of(expected)
         if is_missing(got) and is_missing(expected):
             return None
         if form == forms.UNKNOWN or not forms.has_form(got, form):

@@ -22,6 +22,7 @@ _ITEMS_PER_PANDAS_VALUE = 20  # even an empty one is slow to make
 _DTYPES = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}
 _TIMES = (date, timedelta, np.datetime64, np.timedelta64)
 _NUMBERS = (float, int)
+_NUMPY = (np.ndarray, np.generic)
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ class _Encoder(_Limited):
             raise _TooLarge
         if isinstance(item, float):
             return rounded(float(item), self.digits) if self.digits else float(item)
+        if isinstance(item, int) and abs(item) < 2**63:
+            return item if isinstance(item, bool) else int(item)
         if isinstance(item, np.ndarray):
             return self.array(np.asarray(item), depth)
         if isinstance(item, tuple):
@@ -84,7 +87,7 @@ class _Encoder(_Limited):
             return None
         if isinstance(item, str):
             return self.text(item)
-        if isinstance(item, bool | np.bool_):
+        if isinstance(item, np.bool_):
             return bool(item)
         if isinstance(item, numbers.Real) and not isinstance(item, np.timedelta64):
             if isinstance(item, numbers.Integral) and abs(int(item)) < 2**63:
@@ -165,9 +168,9 @@ class _Decoder(_Limited):
             array = np.array(data["array"], _DTYPES[data["kind"]]).reshape(data["shape"])
             self.take(array.size)
             return array
+        if "tuple" in data:
+            return tuple(self.each(data["tuple"], depth + 1))
         match data:
-            case {"tuple": list(items)}:
-                return tuple(self.each(items, depth + 1))
             case {"dict": dict(named)}:
                 return self.mapping(list(named.items()), depth + 1)
             case {"pairs": list(pairs)}:
@@ -181,20 +184,16 @@ class _Decoder(_Limited):
                 self.take(_padding(texts) if padded else 0)
                 return np.array(texts, str if padded else object).reshape(shape)
             case {"time": list(parts)}:
-                return times.put_together(self.parts(parts, depth))
+                return times.put_together(self.each(parts, depth))
             case {"pandas": list(parts)}:
                 self.take(_ITEMS_PER_PANDAS_VALUE)
-                return tables.put_together(self.parts(parts, depth))
+                return tables.put_together(self.each(parts, depth))
             case {"opaque": kind}:
                 return Opaque(str(kind)[:40])
         raise TypeError("not a plain value")
 
     def each(self, items: list[Any], depth: int) -> list[Any]:
-        self.take(0, depth if items else 0)
-        return self.parts(items, depth)
-
-    def parts(self, items: list[Any], depth: int) -> list[Any]:
-        self.take(len(items))
+        self.take(len(items), depth if items else 0)
         return [self.walk(item, depth) for item in items]
 
     def mapping(self, pairs: list[Any], depth: int) -> dict[Any, Any]:
@@ -203,7 +202,7 @@ class _Decoder(_Limited):
 
 def as_array(value: Any) -> Array | None:
     """The value as an array of floats, or None if it is not made of numbers."""
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, _NUMPY):
         return np.asarray(value, dtype=float) if value.dtype.kind in _DTYPES else None
     if isinstance(value, _NUMBERS):
         return np.asarray(value, dtype=float)
