@@ -21,7 +21,7 @@ TASKS = {
     "demo": ["neuronlab demo"],
     "quick": [f"{PYTEST} -m 'not slow'"],
     "test": [PYTEST],
-    "lint": ["ruff check", "ruff format --check", "mypy"],
+    "lint": ["ruff check", "ruff format --check", "mypy", "lint-imports"],
 }
 
 

@@ -133,7 +133,7 @@ REFUSED = {
 
 TANH = "def sigmoid(Z):\n    return np.tanh(Z)"
 LATER = {
-    "cost-reused": Work(after=("A = model(X, np.ones((2, 1)), 0)\ncost = cost(A, y)",), words="before cost was changed in cell 65"),
+    "cost-reused": Work(after=("A = model(X, np.ones((2, 1)), 0)\ncost = cost(A, y)",), words="before cost was changed in cell 66"),
     "cost-reused-midway": swap("neuron", "plots.cost_of_one_example(cost)", "cost = cost(np.full(y.shape, 0.5), y)"),
     "model-replaced": Work(after=("def model(X, W, b):\n    return X @ W + b",), words="before model was changed"),
     "model-from-sklearn": Work(after=("from sklearn.linear_model import LogisticRegression\nmodel = LogisticRegression()",)),

@@ -21,10 +21,13 @@ import pytest
 from click.testing import CliRunner
 
 from autograder.cli import main
-from autograder.labs import prepare
+from autograder.labs.cases import wrong_source
+from autograder.labs.folders import bundled
+from autograder.labs.prepare import prepare
 from autograder.labs.samples import with_answers
 from autograder.settings import Settings
 from labkit.checking.attempt import attempt
+from labkit.checking.wording import feedback
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = Path(sys.executable).with_name("neuronlab")
@@ -76,23 +79,26 @@ def once(folder, make):
 
 
 def lab_names():
-    return prepare.lab_names()
+    return list(bundled())
 
 
 @cache
+def _prepared(lab):
+    return prepare(bundled()[lab], Settings())
+
+
 def declaration(lab):
-    return prepare.declaration(lab)
+    return _prepared(lab).declared
 
 
-@cache
 def checks_of(lab):
-    return prepare.prepare(lab, Settings()).checks
+    return _prepared(lab).checks
 
 
 def wrong_answers(question):
     """The source of each declared mistake that is valid Python."""
     snippets = (snippet for mistake in question.mistakes for snippet in mistake.wrong)
-    return list(filter(_is_python, (prepare.wrong_source(question, one) for one in snippets)))
+    return list(filter(_is_python, (wrong_source(question, one) for one in snippets)))
 
 
 def _is_python(source):
@@ -105,7 +111,7 @@ def _is_python(source):
 def verdict_on(check, namespace):
     """Whether the answer is right, and what its student is told if it is not."""
     verdict = attempt(check, namespace)
-    return verdict.right, verdict.message
+    return verdict.right, str(feedback(check, verdict)) if verdict.failure else ""
 
 
 def is_picture(source):

@@ -110,11 +110,11 @@ def test_demo_and_build_work_from_a_git_url(tools, tmp_path):
     }  # fmt: skip
 
 
-def test_following_the_add_a_lab_page_gives_a_lab_that_grades(tools, checkout, tmp_path):
+def test_the_lab_on_the_first_releases_authoring_page_still_grades(tools, checkout, tmp_path):
     clone = tmp_path / "clone"
     run(["git", "clone", checkout, clone], tmp_path)
     run([tools / "pip", "install", "--force-reinstall", "--no-deps", "."], clone)
-    page = (ROOT / "docs" / "authoring.md").read_text("utf-8")
+    page = (ROOT / "tests" / "released" / "0.1.0" / "authoring.md").read_text("utf-8")
     reference, questions, *cells, commands = re.findall(r"```\w*\n(.*?)```", page, re.S)
     master = edited(
         b'{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}', after=cells

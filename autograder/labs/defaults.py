@@ -11,7 +11,7 @@ from autograder.labs.master import Master
 from labkit.checking.check import Case, Part
 from labkit.checking.declare import Question
 from labkit.checking.forms import form_of
-from labkit.checking.rules import has_form
+from labkit.checking.rules import right_form
 from labkit.checking.values import as_array
 from labkit.running.left_out import Namespace
 
@@ -56,7 +56,7 @@ def completed(
         return replace(question, reference=reference, hidden=question.hidden or question.public)
     # A public case would put the answer itself into the students' checks.
     forms = [
-        Case(name=name, expected=form_of(solution[name]), rule=has_form, weight=0)
+        Case(name=name, expected=form_of(solution[name]), rule=right_form, weight=0)
         for name in question.names
     ]
     values = [Case(name=name) for name in question.names]

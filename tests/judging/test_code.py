@@ -77,12 +77,12 @@ DIAGNOSED = {
         "missing-import",
         "too",
     ),
-    "leftover-stub": (MODEL + "\ndef model(X, W, b): ...", "overwritten", "a later ... in cell 11"),
+    "leftover-stub": (MODEL + "\ndef model(X, W, b): ...", "overwritten", "a later ... in cell 12"),
     "global-data": (MODEL.replace("(X, W", "(data, W"), "model-global-name", "global variable"),
     "pasted-dash": (MODEL.replace("-(", "–("), "pasted-character", "'–' (U+2013)"),
     "pasted-quotes": (MODEL.replace("return", "print(“hi”); return"), "pasted-character", "line 2"),
     "capital": (MODEL + "\nModel = model\ndel model", "misnamed", "You defined Model"),
-    "overwritten": (MODEL + "\nmodel = model(X, X[:2, :1], 0)", "overwritten", "in cell 11"),
+    "overwritten": (MODEL + "\nmodel = model(X, X[:2, :1], 0)", "overwritten", "in cell 12"),
     "last-one-counts": (MODEL + "\ndef model(X, W, b): return X @ W + b", "model-no-sigmoid", "Z"),
 }
 
@@ -147,7 +147,7 @@ def test_shown_output_is_capped(graded):
 def test_a_statement_that_has_to_be_stopped_costs_nothing(stopped, label):
     results = stopped[f"top-{label}"]
     assert results.score == FULL
-    assert f"cell 11, line 3 {STOPPERS[label][1]}" in results.summary
+    assert f"cell 12, line 3 {STOPPERS[label][1]}" in results.summary
 
 
 @pytest.mark.parametrize("label", STOPPERS)

@@ -41,6 +41,7 @@ def wrong_part(check: Check, case: Case, outcome: Outcome) -> int:
     return [*right_parts(check, case, outcome.value), False].index(False) % len(check.parts)
 
 
+@np.errstate(all="ignore")
 def has_right_form(check: Check, case: Case, outcome: Outcome) -> bool:
     """Whether every part has the right type, shape and labels."""
     values, expected = split(check, outcome.value), split(check, case.expected)

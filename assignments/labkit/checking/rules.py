@@ -6,7 +6,7 @@ import numpy as np
 
 from labkit.checking.check import Case, Wrong
 from labkit.checking.describing import describe
-from labkit.checking.forms import form_of
+from labkit.checking.forms import form_of, has_form
 from labkit.checking.values import Array, as_array
 
 
@@ -20,9 +20,9 @@ def numbers(value: Any, name: str, shape: tuple[int, ...], form: str) -> Array:
     return array.reshape(shape)
 
 
-def has_form(value: Any, case: Case) -> None:
+def right_form(value: Any, case: Case) -> None:
     """The kind of value that `case.expected` names, which gives nothing away."""
-    if form_of(value) != case.expected:
+    if not has_form(value, case.expected, loose=True):
         raise Wrong(f"{case.name} should be {case.expected}, but it is {form_of(value)}.")
 
 

@@ -23,7 +23,7 @@ from labkit.running.left_out import OUT_OF_TIME, Error
 
 NOTHING = Diagnosis()
 CONSTANT = Diagnosis(
-    "constant-answer", "It gives the same numbers for any input. Work them out from the arguments."
+    "constant-answer", "It gives the same value for any input. Work it out from the arguments."
 )
 
 

@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, namedtuple
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import support
 from labkit.checking.attempt import StoredCheck, attempt, store
 from labkit.checking.check import Case, Check, KnownMistake, Outcome, Part, Terms
 from labkit.checking.forms import form_of, has_form
@@ -107,9 +108,12 @@ def check_of(cases, loose=False, mistakes=()):
     )
 
 
+Told = namedtuple("Told", "right message")
+
+
 def verdict_on(got, expected, loose=False, hidden=False):
     case = Case((1,), through_json(expected), name="f", hidden=hidden)
-    return attempt(check_of([case], loose), {"f": lambda x: got})
+    return Told(*support.verdict_on(check_of([case], loose), {"f": lambda x: got}))
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
@@ -140,7 +144,7 @@ def test_a_stored_check_passes_a_usable_frame():
     check = check_of([Case((EVERY_DTYPE,), f(EVERY_DTYPE), name="f")])
     loaded = StoredCheck(store(check), {}).load()
     assert attempt(loaded, {"f": f}).right
-    assert "f(x) with x of shape (3, 14)" in attempt(loaded, {"f": lambda x: len(x)}).message
+    assert "f(x) with x of shape (3, 14)" in support.verdict_on(loaded, {"f": lambda x: len(x)})[1]
 
 
 @pytest.mark.parametrize(
