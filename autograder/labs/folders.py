@@ -101,5 +101,5 @@ def authors_errors(folder: Path, question: str = "") -> Iterator[None]:
             frames, text = [*frames, (str(error.filename), error.lineno)], str(error.msg)
         own = [f"{file}, line {line}" for file, line in frames if Path(file).parent == folder]
         place = own[-1] if own else folder / QUESTIONS
-        text = " ".join(text.split()).rstrip(".")
+        text = " ".join(text.split()).rstrip(".?")
         raise Problem(f"{place}{about}: {type(error).__name__}: {text}. Mend that line.") from None

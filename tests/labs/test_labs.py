@@ -60,7 +60,7 @@ def test_the_untouched_notebook_runs_to_its_end_and_says_not_attempted(dist, lab
 def test_the_student_zip_holds_no_solution_and_no_reference(dist, lab):
     files = student_files(dist, lab)
     assert {name.partition("/")[0] for name in files} == {
-        f"{lab}.ipynb", "checks", "labkit", "README.md", "requirements.txt"
+        f"{lab}.ipynb", "checks", "labkit", "pictures", "README.md", "requirements.txt"
     }  # fmt: skip
     notebook = "\n".join(code_of(files.pop(f"{lab}.ipynb")))
     assert "SOLUTION" not in notebook

@@ -192,6 +192,6 @@ def is_own(error: Error) -> bool:
 
 
 def locate(error: Error) -> str:
-    """Where the error happened, as "cell 4, line 2, inside sigmoid"."""
+    """Where the error happened, as "cell 4, line 2, inside area"."""
     line = f"line {error.line}" if error.line else ""
     return ", ".join(filter(None, [error.file, line, error.inside and f"inside {error.inside}"]))
