@@ -1,5 +1,7 @@
 """Puts values, and how they differ, into words. Of secret ones it tells only kinds and sizes."""
 
+import re
+from textwrap import indent
 from typing import Any
 
 import numpy as np
@@ -103,10 +105,11 @@ def describe_difference(
 def _subject(name: str, path: tuple[Step, ...], secret: bool) -> str:
     if not path:
         return name
+    name = re.sub(r"^The ", "the ", name)
     if secret:
         return f"An entry of {name}"
     if all(noun in ("key", "item") for noun, _ in path):
-        return name + "".join(f"[{_name(label)}]" for _, label in path)
+        return name.replace("the ", "The ", 1) + "".join(f"[{_name(label)}]" for _, label in path)
     return f"In {', '.join(f'{noun} {_name(label)}' for noun, label in path)}, {name}"
 
 
@@ -175,9 +178,13 @@ def describe_call(check: Check, case: Case, secret: bool) -> str:
         call += f" with {name} of shape {_shape(largest)}"
     if secret:
         return f"{call}, on a hidden case" if case.hidden else call
+    tables = [(name, value) for name, value in named if form_of(value) == forms.FRAME]
     if any(_size(value) > _BY_HAND for _, value in named):
         named = [(name, value) for name, value in named if form_of(value) not in _CONTAINERS]
-    return "\n".join([call, *(f"  {name} = {show(value)}" for name, value in named)])
+    lines = [f"  {name} = {show(value)}" for name, value in named if form_of(value) != forms.FRAME]
+    for name, table in tables:
+        lines += [f"  {name} =", indent(table.to_string(max_rows=10, max_cols=8), "    ")]
+    return "\n".join([call, *lines])
 
 
 def _shape(value: Any) -> tuple[int, ...]:

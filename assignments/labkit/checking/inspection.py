@@ -71,6 +71,10 @@ def examine(
         targets = step.argval if isinstance(step.argval, tuple) else [step.argval]
         for action, target in zip(actions, targets, strict=False):
             read_first.setdefault(target, action == "LOAD")
+    for text in code.co_consts:  # pandas reads variables by name, as in query("days > @limit")
+        read_first |= dict.fromkeys(
+            re.findall(r"@(\w+)", text) if isinstance(text, str) else (), True
+        )
     borrowed = (key for key in outer if _is_data(key, answer.__globals__, parameters))
     return Facts(
         parameters=parameters,
