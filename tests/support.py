@@ -26,7 +26,7 @@ from autograder.labs.folders import bundled
 from autograder.labs.prepare import prepare
 from autograder.labs.samples import with_answers
 from autograder.settings import Settings
-from labkit.checking.attempt import attempt
+from labkit.attempt import attempt
 from labkit.checking.wording import feedback
 
 ROOT = Path(__file__).resolve().parents[1]

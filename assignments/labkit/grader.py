@@ -18,7 +18,7 @@ import otter
 from IPython.core.getipython import get_ipython
 from IPython.utils.capture import capture_output
 
-from labkit.checking.attempt import SHARE_OF_LIMITS
+from labkit.attempt import SHARE_OF_LIMITS
 from labkit.checking.check import Check, Verdict
 from labkit.checking.wording import Feedback, feedback
 from labkit.running.history import stopwatch

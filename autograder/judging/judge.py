@@ -21,11 +21,11 @@ from autograder.labs.prepare import PreparedLab
 from autograder.sandbox import protocol
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.session import Session
-from labkit.checking.attempt import store
+from labkit.attempt import store
 from labkit.checking.check import Absence, Check, Facts, Verdict
 from labkit.checking.compare import quirk
 from labkit.checking.values import encode
-from labkit.checking.verdict import assess, first_failure, wants_slip
+from labkit.checking.verdict import assess, first_failure, is_declared, is_traceable
 from labkit.checking.wording import left_out_note
 
 MAX_NOTES = 10
@@ -174,9 +174,12 @@ def _examine(
         texts = (cell for cell in submission.cells if not cell.is_code)
         label = next((cell.label for cell in texts if is_answered(cell.source, case.name)), "")
         return replace(facts, in_text_cell=label)
-    if not run.plan.stand_ins and wants_slip(public, run.outcomes, facts):
-        search = protocol.FindSlip(store(replace(public, mistakes=[])), state)
-        return replace(facts, slip=session.examine(search).slip)
+    verdict = assess(public, run.outcomes, facts)
+    if not run.plan.stand_ins and is_traceable(public, verdict):
+        request = protocol.TraceAnswer(
+            store(replace(public, mistakes=[])), is_declared(public, verdict), state
+        )
+        return replace(facts, trace=session.examine(request).trace)
     return facts
 
 

@@ -6,8 +6,9 @@ from enum import Enum
 from typing import Any
 
 from autograder.settings import Settings, Visibility
+from labkit.checking.advice import ADVICE
 from labkit.checking.check import Check, Verdict
-from labkit.checking.wording import Feedback, feedback
+from labkit.checking.wording import Feedback, advice_on, feedback
 
 MAX_MESSAGE = 2500
 
@@ -68,10 +69,17 @@ def mark(
         _worded(check, verdict, "Right, on the hidden cases too.", notes),
         _visibility(check, settings),
         verdict.mistake,
-        verdict.failure.diagnosis.cause if verdict.failure else "",
+        _cause(verdict),
         _worded(check, in_public, passed, []),
         in_public.mistake,
     )
+
+
+def _cause(verdict: Verdict) -> str:
+    if not verdict.failure:
+        return ""
+    traced = (advice_on(one) for one in verdict.failure.facts.trace.findings if one.kind in ADVICE)
+    return verdict.failure.diagnosis.cause or next(traced, "")
 
 
 def _worded(check: Check, verdict: Verdict, if_right: str, notes: list[str]) -> Feedback:

@@ -10,16 +10,21 @@ import numpy as np
 
 from autograder.errors import Problem
 from autograder.labs.master import failure
+from labkit.checking.advice import MISLEADING
 from labkit.checking.calling import outcomes_of
 from labkit.checking.check import Case, Check, KnownMistake, Outcome
-from labkit.checking.compare import passes
+from labkit.checking.compare import as_known, passes
 from labkit.checking.declare import Mistake, Question
 from labkit.checking.errors import family
+from labkit.checking.inspection import examine
 from labkit.checking.values import encode
-from labkit.running.left_out import Error, Namespace
+from labkit.running.left_out import Namespace
+from labkit.running.parsing import remember
+from labkit.tracing.tracer import trace
 
 # Other errors have too many causes to name a mistake by themselves.
 _TELLING_ERRORS = {"shapes-do-not-broadcast", "shapes-do-not-multiply", "if-on-array"}
+_SECONDS = 5
 
 
 def drawn(question: Question, hidden: bool, seed: int, solution: Namespace) -> list[Case]:
@@ -96,21 +101,40 @@ def observed(
     """Runs the mistake's wrong code on every case. A rule names its mistakes itself."""
     if isinstance(mistake.wrong, str):
         raise Problem(f"the wrong code of {mistake.id} has to be in a list. Put [] round it.")
-    variants = []
+    variants, by_size = [], False
     for snippet in mistake.wrong if not all(case.rule for case in check.cases) else ():
         namespace = dict(solution)
         try:
-            exec(wrong_source(question, snippet), namespace)
+            source = wrong_source(question, snippet)
+            exec(compile(source, remember(mistake.id, source), "exec"), namespace)
         except SyntaxError:  # the mistake itself, which `like` recognises
             continue
         with np.errstate(all="ignore"):
             outcomes = outcomes_of(namespace, check.cases, check.lab.names)
-        outcomes = [Outcome(o.value, o.error and Error(family(o.error).id)) for o in outcomes]
-        if _is_telling(check, outcomes):
+        outcomes = [Outcome(o.value, o.error and as_known(o.error)) for o in outcomes]
+        if _is_telling(check, outcomes) and not _reorders(check, namespace):
             variants.append(outcomes)
+            found = (
+                trace(check.public(), namespace, _SECONDS, sizes_only=True).findings
+                if check.parameters
+                else ()
+            )
+            by_size |= any(one.kind in MISLEADING for one in found)
     return KnownMistake(
-        mistake.id, mistake.explanation, mistake.like, mistake.by_shape, mistake.untouched, variants
+        mistake.id,
+        mistake.explanation,
+        mistake.like,
+        mistake.by_shape,
+        mistake.untouched,
+        variants,
+        by_size,
     )
+
+
+def _reorders(check: Check, namespace: Namespace) -> bool:
+    """That is seen in the source, and the same behaviour can have other causes."""
+    mine = examine(namespace, check.names[0], (), bool(check.parameters)).parameters
+    return mine != check.parameters and sorted(mine) == sorted(check.parameters)
 
 
 def _is_telling(check: Check, outcomes: list[Outcome]) -> bool:

@@ -19,7 +19,7 @@ from labkit.running import names
 from labkit.running.guard import Guard, record_error
 from labkit.running.guarded import compiled
 from labkit.running.left_out import GUARD, UNSEEN, Error, Namespace
-from labkit.running.parsing import parse
+from labkit.running.parsing import parse, remember
 
 HEADING = re.compile(r"(#{1,6}) +(?:\d+[.)] +)?(.*?)(?: +\([\d.]+ points?\))? *(?=\n|$)")
 SOLUTION = re.compile(r"(?ms)^[ \t]*# ?BEGIN SOLUTION.*?# ?END SOLUTION|^[^\n]*# ?SOLUTION\b")
@@ -63,6 +63,11 @@ class Master:
     def code(self) -> str:
         return "\n".join(cell.source for cell in self.cells if cell.kind == "code")
 
+    def functions(self) -> list[str]:
+        """The names of those that no solution touches."""
+        bare = (one for c in self.cells for one in c.statements if not is_withheld(one, c))
+        return [one.name for one in bare if isinstance(one, ast.FunctionDef)]
+
     def definition(self, name: str) -> tuple[Cell, ast.stmt]:
         """Where an answer is given: in a solution if there is one, since a stub may come first."""
         found = [(c, one) for c in self.cells for one in c.statements if name in names.bound(one)]
@@ -88,9 +93,10 @@ class Master:
         random.seed(0)
         for cell in self.cells:
             statements = [one for one in cell.statements if "open_lab" not in names.read(one)]
+            label = remember(f"{self.path.name} cell {cell.number}", cell.source)
             try:
                 with redirect_stdout(io.StringIO()):
-                    exec(compiled(statements, f"cell {cell.number}"), namespace)
+                    exec(compiled(statements, label), namespace)
                 failures = guard.take_notes()
             except Exception as raised:
                 failures = [record_error(raised)]
@@ -105,6 +111,15 @@ def failure(error: Error) -> str:
         return f'it imports {error.package}. List it, as in Lab(..., packages=["pandas"]).'
     text = " ".join(str(error).split()).rstrip(".")
     return f"{text}. Mend that, so that the master runs from the top."
+
+
+def is_withheld(statement: ast.stmt, cell: Cell) -> bool:
+    """Whether a solution's markers cover any of its lines."""
+    for found in SOLUTION.finditer(cell.source):
+        first, last = (cell.source.count("\n", 0, at) + 1 for at in found.span())
+        if first <= (statement.end_lineno or 0) and statement.lineno <= last:
+            return True
+    return False
 
 
 def free_names(statement: ast.stmt) -> set[str]:

@@ -19,6 +19,7 @@ from labkit.checking.check import Check, Terms
 from labkit.checking.declare import Lab, Question
 from labkit.checking.values import encode
 from labkit.running.left_out import GUARD, Namespace
+from labkit.tracing.quantities import quantities_of
 
 
 @dataclass(frozen=True)
@@ -55,17 +56,25 @@ def prepare(folder: Path, settings: Settings) -> PreparedLab:
     master = Master(folder)
     refuse_otter_blocks(master)
     with inside(folder):
-        whole, solution = _completed(declared(folder), master)
+        whole, solved, solution = _completed(declared(folder), master)
         proofread(master, whole)
         check_questions(settings, folder.name, whole)
         lab, dropped = _without(whole, settings.of(folder.name).drop, master)
         limits, packages = settings.limits, import_names(lab.packages)
-        terms = Terms(lab.names, packages, limits.question_seconds, limits.statement_seconds)
+        terms = Terms(
+            lab.names,
+            packages,
+            limits.question_seconds,
+            limits.statement_seconds,
+            tuple(master.functions()),
+        )
         points, checks = settings.points.get(folder.name, {}), dict[str, Check]()
         for question in lab.questions:
             question = replace(question, points=points.get(question.id, question.points))
             with authors_errors(folder, question.id):
                 check = _check(question, checks, terms, settings.seed, master, solution)
+                if question.is_function and not check.cases[0].rule:
+                    check = replace(check, quantities=quantities_of(solved, check.public().cases))
                 known = [
                     cases.observed(question, check, one, solution) for one in question.mistakes
                 ]
@@ -74,8 +83,8 @@ def prepare(folder: Path, settings: Settings) -> PreparedLab:
     return PreparedLab(folder, settings, master, lab, dropped, list(checks.values()), files)
 
 
-def _completed(lab: Lab, master: Master) -> tuple[Lab, Namespace]:
-    """The lab with nothing left unsaid, and a namespace in which every answer is its reference."""
+def _completed(lab: Lab, master: Master) -> tuple[Lab, Namespace, Namespace]:
+    """The lab with nothing left unsaid, the master's namespace, and one with the references."""
     folder = master.path.parent
     with authors_errors(folder):
         if not lab.questions or not all(isinstance(one, Question) for one in lab.questions):
@@ -84,7 +93,8 @@ def _completed(lab: Lab, master: Master) -> tuple[Lab, Namespace]:
             if isinstance(getattr(lab, field), str):
                 raise Problem(f"`{field}` has to be a list. Put [] round it.")
         packages = import_names(lab.packages)
-    solution = {"np": np} | master.run(packages) | lab.given
+    solved = master.run(packages)
+    solution = {"np": np} | solved | lab.given
     questions: list[Question] = []
     for question in lab.questions:
         with authors_errors(folder, question.id):
@@ -98,7 +108,7 @@ def _completed(lab: Lab, master: Master) -> tuple[Lab, Namespace]:
     for question in questions:
         solution |= _references(question)
     del solution[GUARD]  # the master's own functions keep theirs
-    return replace(lab, questions=questions), solution
+    return replace(lab, questions=questions), solved, solution
 
 
 def _without(lab: Lab, drop: list[str], master: Master) -> tuple[Lab, dict[str, tuple[str, ...]]]:

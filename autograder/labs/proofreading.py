@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from autograder.errors import Problem
 from autograder.labs.lesson import CHECK_CALL
-from autograder.labs.master import SOLUTION, Cell, Master
+from autograder.labs.master import Cell, Master, is_withheld
 from labkit.checking.declare import Lab
 from labkit.running.names import bound
 
@@ -46,7 +46,7 @@ def proofread(master: Master, lab: Lab) -> None:
             raise Problem(f"{place}: nothing grades {name}. {_DECLARE.format(name)}")
     for name in lab.names:
         cell, statement = master.definition(name)
-        if not _is_withheld(statement, cell):
+        if not is_withheld(statement, cell):
             raise Problem(
                 f"{master.path}, cell {cell.number}: {name} has no SOLUTION marker, so students "
                 "would get it. Put it between # BEGIN SOLUTION and # END SOLUTION."
@@ -55,22 +55,13 @@ def proofread(master: Master, lab: Lab) -> None:
 
 def _ungraded(cell: Cell, graded: Collection[str]) -> str:
     """Something that students would be asked to write, and that no answer needs."""
-    asked = [one for one in cell.statements if _is_withheld(one, cell) or _is_stub(one)]
+    asked = [one for one in cell.statements if is_withheld(one, cell) or _is_stub(one)]
     names = sorted(set().union(*map(bound, asked)))
     if asked and not any(name in graded for name in names):
         return names[0] if names else "its solution"
     functions = [one.name for one in asked if isinstance(one, ast.FunctionDef)]
     marked = [one for one in asked if "# SOLUTION" in _lines(one, cell)]
     return next((n for n in [*functions, *set().union(*map(bound, marked))] if n not in graded), "")
-
-
-def _is_withheld(statement: ast.stmt, cell: Cell) -> bool:
-    """Whether a solution's markers cover any of its lines."""
-    for found in SOLUTION.finditer(cell.source):
-        first, last = (cell.source.count("\n", 0, at) + 1 for at in found.span())
-        if first <= (statement.end_lineno or 0) and statement.lineno <= last:
-            return True
-    return False
 
 
 def _is_stub(statement: ast.stmt) -> bool:

@@ -69,8 +69,9 @@ class Examine(msgspec.Struct, tag=True):
     state: State | None
 
 
-class FindSlip(msgspec.Struct, tag=True):
+class TraceAnswer(msgspec.Struct, tag=True):
     check: str  # with its public cases alone, as students have it
+    sizes_only: bool
     state: State | None
 
 
@@ -107,7 +108,7 @@ class Callback(msgspec.Struct, tag=True):
 ENDING = struct.Struct("!idiii")
 POSITION = struct.Struct("!iii")
 
-Request = RunNotebook | RunCases | Examine | FindSlip | CallbackResult
+Request = RunNotebook | RunCases | Examine | TraceAnswer | CallbackResult
 requests = msgspec.msgpack.Decoder(Request)
 replies = msgspec.msgpack.Decoder(Ready | Ran | Outcomes | Examined | Callback)
 

@@ -80,7 +80,7 @@ class Session:
         except Stopped as stopped:
             return [Outcome(stopped=stopped.reason(self.close()))] * len(cases)
 
-    def examine(self, request: protocol.Examine | protocol.FindSlip) -> Facts:
+    def examine(self, request: protocol.Examine | protocol.TraceAnswer) -> Facts:
         """Facts are free text, so a worker that has held a hidden case is asked for none."""
         if self._holds_secrets:
             return Facts()

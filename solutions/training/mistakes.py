@@ -313,7 +313,7 @@ DESCENT = [
     ),
     Mistake(
         "batch-restart",
-        "Each epoch starts from zero again. Make W and b once, before both loops.",
+        "The epochs do not build on each other. W and b start once, and the batches each epoch.",
         [_descend(("    for start", f"    {_ZEROS}\n    for start"))],
     ),
 ]

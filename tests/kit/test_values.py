@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import support
-from labkit.checking.attempt import StoredCheck, attempt, store
+from labkit.attempt import StoredCheck, attempt, store
 from labkit.checking.check import Case, Check, KnownMistake, Outcome, Part, Terms
 from labkit.checking.forms import form_of, has_form
 from labkit.checking.values import MAX_ITEMS, Opaque, decode, encode
@@ -268,7 +268,7 @@ def test_malformed_data_is_refused(data):
 
 def test_other_values_do_not_import_pandas():
     code = (
-        "import sys, labkit.checking.attempt as a\n"
+        "import sys, labkit.attempt as a\n"
         "a.decode(a.encode({1: {'a'}, 2: object()}))\n"
         "sys.exit('pandas' in sys.modules)"
     )

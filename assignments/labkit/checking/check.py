@@ -71,12 +71,27 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Slip:
-    """A line in which one small change of this kind makes the answer right."""
+class Quantity:
+    """A value that the solution passes through, on each of the first public cases."""
 
-    kind: str
+    names: list[str]  # that the solution gives it, in lower case
+    values: list[Any]
+    moves: bool = False  # it is where something starts that changes from round to round
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str  # a key of `advice.ADVICE`
     line: int
     code: str
+    inside: str = ""  # the helper that the line is in
+    words: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Trace:
+    findings: tuple[Finding, ...] = ()
+    right: tuple[str, ...] = ()  # the variables that are right up to there
 
 
 @dataclass(frozen=True)
@@ -89,7 +104,7 @@ class Facts:
     borrowed: tuple[str, ...] = ()  # data that it reads from the notebook
     assigned_in: str = ""
     in_text_cell: str = ""  # the text cell that holds the answer, which is therefore never run
-    slip: Slip | None = None
+    trace: Trace = Trace()
 
     def ignored(self, check: "Check") -> str:
         """The first argument that the check passes and the answer never reads."""
@@ -107,6 +122,7 @@ class KnownMistake:
     by_shape: bool
     untouched: bool
     variants: list[list[Outcome]]
+    by_size: bool = False  # a wrong size is what mends its own code
 
 
 @dataclass(frozen=True)
@@ -117,6 +133,7 @@ class Terms:
     packages: tuple[str, ...]  # as they are imported
     question_seconds: float
     statement_seconds: float
+    handed_out: tuple[str, ...] = ()  # the functions that come with the notebook
 
 
 @dataclass(frozen=True)
@@ -136,6 +153,7 @@ class Check:
     hints: tuple[str, ...]
     guessable: bool
     lab: Terms
+    quantities: list[Quantity] = field(default_factory=list)
 
     @property
     def form_only(self) -> bool:

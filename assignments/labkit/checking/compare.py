@@ -1,5 +1,6 @@
 """Decides whether an outcome is right, and whether it is a known wrong one."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from labkit.checking.difference import difference
 from labkit.checking.errors import family
 from labkit.checking.tables import COLUMNS, TABLES, pandas_class
 from labkit.checking.values import as_array, items_of
+from labkit.running.left_out import Error
 
 
 def split(check: Check, value: Any) -> list[Any] | None:
@@ -125,9 +127,16 @@ def shows(check: Check, mistake: KnownMistake, outcomes: list[Outcome]) -> bool:
     )
 
 
+def as_known(error: Error) -> Error:
+    """Its family, and for shapes that do not fit, the sizes: they tell which arrays have met."""
+    known, text = family(error).id, error.text.rpartition("not aligned")[2].rpartition("(size")[2]
+    sizes = re.findall(r"(?<!dim )\b\d+", text) if known.startswith("shapes-") else []
+    return Error(known, " ".join(sorted(set(sizes))))
+
+
 def _alike(check: Check, case: Case, got: Outcome, known: Outcome, by_shape: bool) -> bool:
     if got.error and known.error:
-        return family(got.error).id == known.error.type
+        return as_known(got.error) == known.error
     if not (got.returned and known.returned):
         return False
     values, known_values = split(check, got.value), split(check, known.value)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from labkit.checking import compare
+from labkit.checking.advice import MISLEADING, SLIPS
 from labkit.checking.check import (
     Absence,
     Check,
@@ -18,7 +19,6 @@ from labkit.checking.check import (
 )
 from labkit.checking.errors import TOO_SLOW, family, is_own
 from labkit.checking.patterns import recognise
-from labkit.checking.slips import ADVICE
 from labkit.running.left_out import OUT_OF_TIME, Error
 
 NOTHING = Diagnosis()
@@ -63,12 +63,18 @@ def _as_crashed(outcomes: list[Outcome]) -> list[Outcome]:
     return [replace(outcome, value=None, error=error, left_out=()) for outcome, error in pairs]
 
 
-def wants_slip(check: Check, outcomes: list[Outcome], facts: Facts) -> bool:
-    """Whether the answer is a function that is wrong in a way that nothing else names."""
-    if not check.parameters or any(o.absent or o.stopped for o in outcomes) or check.cases[0].rule:
+def is_traceable(check: Check, verdict: Verdict) -> bool:
+    """Whether there is a line to find: a function ran, and its source does not give the cause."""
+    if not (verdict.failure and verdict.attempted and check.parameters) or check.cases[0].rule:
         return False
-    verdict = assess(check, outcomes, facts)
-    return verdict.attempted and not (verdict.right or verdict.mistake)
+    _, outcome, facts, _ = verdict.failure
+    return not any(one.stopped for one in verdict.outcomes) and not _from_source(
+        check, outcome, facts
+    )
+
+
+def is_declared(check: Check, verdict: Verdict) -> bool:
+    return any(mistake.id == verdict.mistake for mistake in check.mistakes)
 
 
 def first_failure(check: Check, outcomes: list[Outcome]) -> int | None:
@@ -96,15 +102,13 @@ def _diagnose(
     errors = [outcomes[index].error for index in failed]
     certain = _from_source(check, outcomes[shown], facts)
     general = certain or _from_outcomes(check, outcomes, failed, shown, errors)
-    if not certain:
-        for mistake in check.mistakes:
-            if compare.shows(check, mistake, outcomes):
-                return general or NOTHING, mistake
+    slip = next((one.kind for one in facts.trace.findings if one.kind in SLIPS), "")
+    for mistake in check.mistakes if not certain else ():
+        # Behaviour shows only the effect. The source has to agree on the cause.
+        if compare.shows(check, mistake, outcomes) and (mistake.by_size or slip not in MISLEADING):
+            return general or NOTHING, mistake
     if not general and outcomes[shown].returned:
         general = CONSTANT if constant else _from_habits(check, outcomes[shown], facts)
-    if not (general and general.id) and facts.slip and facts.slip.kind in ADVICE:
-        kind, line = facts.slip.kind, facts.slip.line
-        general = Diagnosis(kind, f"One small change in line {line} would mend it. {ADVICE[kind]}")
     general = general or NOTHING
     part = compare.wrong_part(check, check.cases[shown], outcomes[shown])
     signs = [f"{general.id} {check.parts[part].name} {error or ''}" for error in errors]
@@ -113,6 +117,10 @@ def _diagnose(
             mistake.like and all(re.search(mistake.like, sign) for sign in signs)
         ):
             return general, mistake
+    for finding in facts.trace.findings[:1]:
+        if finding.kind not in ("first-wrong", "among") or not general.id:
+            # What was found in the source outweighs what the values suggest.
+            return Diagnosis(finding.kind, "", general.seen), None
     return general, None
 
 

@@ -1,10 +1,12 @@
 """Puts a verdict into words. Hidden values are kept out here, and in `describing`."""
 
+from collections.abc import Sequence
 from textwrap import indent
 from typing import NamedTuple
 
+from labkit.checking.advice import ADVICE
 from labkit.checking.calling import MAX_LEFT_OUT, MAX_PRINTED
-from labkit.checking.check import Absence, Case, Check, Diagnosis, Facts, Outcome, Verdict
+from labkit.checking.check import Absence, Case, Check, Diagnosis, Facts, Finding, Outcome, Verdict
 from labkit.checking.compare import objection
 from labkit.checking.describing import describe_call, describe_difference
 from labkit.checking.errors import locate
@@ -62,12 +64,44 @@ def _explain(
     if case.args is not None and not outcome.stopped:
         call, inset = describe_call(check, case, secret), [f"  {line}" for line in evidence]
         evidence = [*inset, f"It was called as {call}"] if outcome.error else [call, *inset]
-    if facts.slip and facts.slip.kind == diagnosis.id:
-        evidence.insert(0, facts.slip.code[:120])
     if outcome.printed.strip() and not secret:
         more = " ..." if len(outcome.printed) > MAX_PRINTED else ""
         evidence += ["It printed:", indent(outcome.printed[:MAX_PRINTED].rstrip() + more, "  ")]
-    return _join(diagnosis.seen or seen, diagnosis.cause, evidence)
+    findings = [one for one in facts.trace.findings[:3] if one.kind in ADVICE]
+    if diagnosis.cause:  # beside a cause, only a line that is certain is worth giving
+        findings = [one for one in findings if one.kind != "among"]
+    quoted = dict.fromkeys(f"{_place(one)}:  {one.code}" for one in findings)
+    if outcome.error and len(findings) == 1 and findings[0].code == outcome.error.code:
+        quoted = {}
+    cause = " ".join(
+        filter(None, [diagnosis.cause, _traced(findings, facts.trace.right, diagnosis)])
+    )
+    return _join(diagnosis.seen or seen, cause, [*quoted, *evidence])
+
+
+def _traced(findings: list[Finding], right: tuple[str, ...], diagnosis: Diagnosis) -> str:
+    if not findings:
+        return ""
+    first = findings[0]
+    before = f"Your {_listed(right[:4])} {'are' if right[1:] else 'is'} right. " if right else ""
+    if first.kind == "among":
+        return f"{before}It goes wrong between {_place(first)} and line {first.words[0]}."
+    if first.kind == "first-wrong" or diagnosis.id != first.kind:
+        return f"{before}It goes wrong in {_place(first)}." if first.kind != "never-moves" else ""
+    told = [f"{_place(one)}: {advice_on(one)}" for one in findings]
+    return f"{before}Look at {' Once that is mended, look at '.join(told)}"
+
+
+def advice_on(finding: Finding) -> str:
+    return ADVICE[finding.kind].format(*finding.words, "", "")
+
+
+def _place(finding: Finding) -> str:
+    return f"line {finding.line}" + (f" of {finding.inside}" if finding.inside else "")
+
+
+def _listed(words: Sequence[str], joint: str = "and") -> str:
+    return f" {joint} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def _left_out(outcomes: list[Outcome]) -> tuple[str, ...]:

@@ -43,12 +43,12 @@ def _statement(statement: ast.stmt, local: Locals) -> Iterator[ast.stmt]:
     names = bound(statement) | {n for n in altered(statement) if local is None or n in local}
     steps: list[ast.stmt] = [new := _with_guarded_blocks(statement, local)]
     if module := imported(statement):
-        steps.insert(0, ast.Expr(_ask(statement, "admit", module), **_at(statement)))
+        steps.insert(0, ast.Expr(_ask(statement, "admit", module), **position_of(statement)))
     if isinstance(new, ast.With):
         # A log file that cannot be opened must not take the block under it along.
         first, *others = new.items
         yield _tried([_assign({_MANAGER}, first.context_expr)], {_MANAGER})
-        manager = ast.Name(_MANAGER, ast.Load(), **_at(statement))
+        manager = ast.Name(_MANAGER, ast.Load(), **position_of(statement))
         new.items = [ast.withitem(manager, first.optional_vars), *others]
     yield from steps if _jumps(statement) else [_tried(steps, names)]
 
@@ -70,7 +70,7 @@ def _with_guarded_blocks(original: Node, local: Locals) -> Node:
     if isinstance(node, ast.Try) and node.handlers:
         caught = " ".join(ast.unparse(h.type) if h.type else "any" for h in node.handlers)
         catching = ast.withitem(_ask(node, "catching", *re.findall(r"\w+", caught)))
-        node.body = [ast.With([catching], node.body, **_at(node))]
+        node.body = [ast.With([catching], node.body, **position_of(node))]
     return node
 
 
@@ -91,22 +91,22 @@ def _in_body(loop: ast.For | ast.AsyncFor | ast.While) -> Iterator[ast.AST]:
 
 
 def _tried(steps: list[ast.stmt], names: set[str]) -> ast.stmt:
-    failed, at = _ask(steps[0], "failed"), _at(steps[0])
+    failed, at = _ask(steps[0], "failed"), position_of(steps[0])
     handler = _assign(names, failed) if names else ast.Expr(failed, **at)
     return ast.Try(steps, [ast.ExceptHandler(None, None, [handler], **at)], [], [], **at)
 
 
 def _assign(names: set[str], value: ast.expr) -> ast.stmt:
-    at = _at(value)
+    at = position_of(value)
     return ast.Assign([ast.Name(name, ast.Store(), **at) for name in sorted(names)], value, **at)
 
 
 def _ask(place: ast.AST, method: str, *texts: str) -> ast.expr:
-    at = _at(place)
+    at = position_of(place)
     function = ast.Attribute(ast.Name(GUARD, ast.Load(), **at), method, ast.Load(), **at)
     return ast.Call(function, [ast.Constant(text, **at) for text in texts], [], **at)
 
 
-def _at(node: ast.AST) -> dict[str, Any]:
+def position_of(node: ast.AST) -> dict[str, Any]:
     line = vars(node)["lineno"]
     return {"lineno": line, "end_lineno": line, "col_offset": 0, "end_col_offset": 0}

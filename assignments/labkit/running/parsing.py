@@ -3,6 +3,7 @@
 import ast
 import json
 import keyword
+import linecache
 import re
 from collections.abc import Iterator
 from importlib.util import decode_source
@@ -36,6 +37,12 @@ def parse(source: str, label: str) -> list[ast.stmt]:
             return [one for line in parsed for new in _unwrapped(line, label) for one in apart(new)]
         lines = _mended(lines, parsed, label)
     return ast.parse(_unreadable(source, "too many lines cannot be read")).body
+
+
+def remember(label: str, source: str) -> str:
+    """So that errors can quote it, and the tracer can read it. Returns the label."""
+    linecache.cache[label] = (len(source), None, [f"{one}\n" for one in source.split("\n")], label)
+    return label
 
 
 def magic(statement: ast.stmt) -> list[str]:

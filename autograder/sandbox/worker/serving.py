@@ -14,14 +14,14 @@ import numpy as np
 from autograder.sandbox import protocol
 from autograder.sandbox.worker import surroundings
 from autograder.sandbox.worker.notebook import Notebook, set_timer
-from labkit.checking.attempt import StoredCheck
+from labkit.attempt import StoredCheck
 from labkit.checking.calling import replaced, run_case
 from labkit.checking.check import Case, Facts, Outcome
 from labkit.checking.inspection import examine
-from labkit.checking.slips import find_slip
 from labkit.checking.values import decode, encode
 from labkit.running.left_out import STOPPED, Error, LeftOut, Namespace
 from labkit.running.live import overlaid
+from labkit.tracing.tracer import trace
 
 _SEARCH_SECONDS = 0.5
 
@@ -51,19 +51,20 @@ class Server:
         self._channel.send(protocol.Ran(notes, list(filter(None, self._states))))
         while True:
             request = self._channel.receive()
-            assert isinstance(request, protocol.RunCases | protocol.Examine | protocol.FindSlip)
+            assert isinstance(request, protocol.RunCases | protocol.Examine | protocol.TraceAnswer)
             with overlaid(self._notebook.namespace, self._states.get(request.state, {})):
                 self._channel.send(self._reply(request))
 
     def _reply(
-        self, request: protocol.RunCases | protocol.Examine | protocol.FindSlip
+        self, request: protocol.RunCases | protocol.Examine | protocol.TraceAnswer
     ) -> protocol.Outcomes | protocol.Examined:
         namespace = self._notebook.namespace
         if isinstance(request, protocol.RunCases):
             return protocol.Outcomes(self._run_cases(request))
-        if isinstance(request, protocol.FindSlip):
-            slip = find_slip(StoredCheck(request.check, {}).load(), namespace, _SEARCH_SECONDS)
-            return protocol.Examined(Facts(slip=slip))
+        if isinstance(request, protocol.TraceAnswer):
+            check = StoredCheck(request.check, {}).load()
+            found = trace(check, namespace, _SEARCH_SECONDS, request.sizes_only)
+            return protocol.Examined(Facts(trace=found))
         facts = examine(namespace, request.name, self._names, request.function)
         replaced_in = self._notebook.replaced_in.get(request.name, "")
         return protocol.Examined(replace(facts, assigned_in=replaced_in))

@@ -15,13 +15,11 @@ from labkit.running.guard import Guard, record_error
 from labkit.running.guarded import compiled
 from labkit.running.left_out import GUARD, Error, Namespace
 from labkit.running.names import bound
-from labkit.running.parsing import cells_run_by, parse
+from labkit.running.parsing import cells_run_by, parse, remember
 
 
 def read(source: str, label: str) -> list[ast.stmt]:
-    lines = [f"{line}\n" for line in source.split("\n")]
-    linecache.cache[label] = (len(source), None, lines, label)
-    return parse(source, label)
+    return parse(source, remember(label, source))
 
 
 def run(statement: ast.stmt, label: str, scope: Namespace) -> None:

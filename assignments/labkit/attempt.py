@@ -6,21 +6,31 @@ from functools import cached_property
 from typing import Any
 
 from labkit.checking.calling import outcomes_of
-from labkit.checking.check import Case, Check, Facts, KnownMistake, Outcome, Part, Terms, Verdict
+from labkit.checking.check import (
+    Case,
+    Check,
+    Facts,
+    KnownMistake,
+    Outcome,
+    Part,
+    Quantity,
+    Terms,
+    Verdict,
+)
 from labkit.checking.compare import quirk
 from labkit.checking.inspection import examine
-from labkit.checking.slips import find_slip
 from labkit.checking.values import decode, encode
-from labkit.checking.verdict import assess, first_failure, wants_slip
+from labkit.checking.verdict import assess, first_failure, is_declared, is_traceable
 from labkit.checking.wording import feedback
 from labkit.running.deadline import OutOfTime, deadline
 from labkit.running.left_out import OUT_OF_TIME, Error, Namespace
 from labkit.running.live import as_graded
+from labkit.tracing.tracer import trace
 
 # Far finer than any tolerance, and coarse enough to be the same on every machine.
 _DIGITS = 8
 # A check in the notebook has to feel instant. The server searches for longer.
-_SEARCH_SECONDS = 0.07
+_SEARCH_SECONDS = 0.16
 # The grader runs more cases, and its machine may be the slower one.
 SHARE_OF_LIMITS = 0.5
 
@@ -36,9 +46,10 @@ def attempt(check: Check, namespace: Namespace) -> Verdict:
         if (index := first_failure(check, outcomes)) is not None:
             case = check.cases[index]
             facts = examine(namespace, case.name, terms.names, case.args is not None)
-            if wants_slip(check, outcomes, facts):
-                facts = replace(facts, slip=find_slip(check, namespace, _SEARCH_SECONDS))
         verdict = assess(check, outcomes, facts)
+        if is_traceable(check, verdict):
+            found = trace(check.public(), namespace, _SEARCH_SECONDS, is_declared(check, verdict))
+            verdict = assess(check, outcomes, replace(facts, trace=found))
         habit = _habit(check, namespace, outcomes[0]) if verdict.right else ""
     return replace(verdict, habit=habit)
 
@@ -75,6 +86,7 @@ class StoredCheck:
             KnownMistake(**mistake | {"variants": _load_variants(mistake["variants"])})
             for mistake in data["mistakes"]
         ]
+        data["quantities"] = [Quantity(**decode(one)) for one in data["quantities"]]
         return Check(**data)
 
     def require(self, namespace: Namespace, case: int, slot: int) -> None:
@@ -91,9 +103,10 @@ def _tupled(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def store(check: Check) -> str:
-    """The check as ASCII JSON, a line for each case and each mistake."""
-    head = asdict(replace(check, cases=[], mistakes=[]))
-    del head["cases"], head["mistakes"]
+    """The check as ASCII JSON, a line for each case, mistake and quantity."""
+    head = asdict(replace(check, cases=[], mistakes=[], quantities=[]))
+    del head["cases"], head["mistakes"], head["quantities"]
+    quantities = [encode(vars(one), _DIGITS) for one in check.quantities]
     cases = [
         encode(
             vars(case) | {"rule": case.rule.__name__ if case.rule else "", "shortcut": {}}, _DIGITS
@@ -102,14 +115,19 @@ def store(check: Check) -> str:
     ]
     mistakes = [vars(one) | {"variants": _store_variants(one.variants)} for one in check.mistakes]
     lines = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
-    for key, items in (("cases", cases), ("mistakes", mistakes)):
+    for key, items in (("cases", cases), ("mistakes", mistakes), ("quantities", quantities)):
         lines.append(f'"{key}": [\n' + ",\n".join(map(json.dumps, items)) + "\n]")
     return "{\n" + ",\n".join(lines) + "\n}"
 
 
 def _store_variants(variants: list[list[Outcome]]) -> list[list[Any]]:
     return [
-        [{"raises": o.error.type} if o.error else {"gives": encode(o.value, _DIGITS)} for o in run]
+        [
+            {"raises": [o.error.type, o.error.text]}
+            if o.error
+            else {"gives": encode(o.value, _DIGITS)}
+            for o in run
+        ]
         for run in variants
     ]
 
@@ -117,7 +135,7 @@ def _store_variants(variants: list[list[Outcome]]) -> list[list[Any]]:
 def _load_variants(variants: list[list[Any]]) -> list[list[Outcome]]:
     return [
         [
-            Outcome(decode(o["gives"])) if "gives" in o else Outcome(None, Error(o["raises"]))
+            Outcome(decode(o["gives"])) if "gives" in o else Outcome(None, Error(*o["raises"]))
             for o in run
         ]
         for run in variants
