@@ -14,6 +14,8 @@ from typing import NamedTuple
 
 from autograder.intake.notebooks import is_answered
 from autograder.intake.submission import Submission
+from autograder.judging.helpers import Mender
+from autograder.judging.pieces import Pieces
 from autograder.judging.result import Mark, Result, mark
 from autograder.judging.stand_ins import Run, Runner, Standing, batch
 from autograder.labs.handouts import PLOTS
@@ -24,7 +26,7 @@ from autograder.sandbox.session import Session
 from labkit.checking.attempt import store
 from labkit.checking.check import Absence, Check, Facts, Verdict
 from labkit.checking.compare import quirk
-from labkit.checking.values import encode
+from labkit.checking.values import as_array, encode
 from labkit.checking.verdict import assess, first_failure, wants_slip
 from labkit.checking.wording import left_out_note
 
@@ -58,6 +60,7 @@ class Judged(NamedTuple):
 class Judge:
     def __init__(self, lab: PreparedLab, launcher: Launcher) -> None:
         self._lab, self._launcher = lab, launcher
+        self._pieces = Pieces(lab)
         self._public = {check.id: batch(check, hidden=False) for check in lab.checks}
         self._hidden = {check.id: batch(check, hidden=True) for check in lab.checks}
 
@@ -74,8 +77,10 @@ class Judge:
         with closing(session):
             ran = session.start()
             written = self._written(session)
-            seen = self._public_phase(session, submission, ran.states)
-            judged = self._hidden_phase(session, seen)
+            code = "\n".join(source for _, source in cells)
+            mender = Mender(lab, self._pieces, session, ran.helpers, code)
+            seen = self._public_phase(session, mender, submission, ran.states)
+            judged = self._hidden_phase(session, mender, seen)
         marks = [self._mark(check, judged) for check in lab.checks]
         notes = [left_out_note(error)[:500] for error in ran.left_out]
         if len(notes) > MAX_NOTES:
@@ -90,31 +95,34 @@ class Judge:
         return {name: _text(outcome.value).strip()[:MAX_WRITTEN] for name, outcome in pairs}
 
     def _public_phase(
-        self, session: Session, submission: Submission, states: list[protocol.State]
+        self, session: Session, mender: Mender, submission: Submission, states: list[protocol.State]
     ) -> dict[str, list[Seen]]:
         seen: dict[str, list[Seen]] = {}
         standings: dict[str, Standing] = {}
         for check in self._lab.checks:
             seen[check.id] = []
             for state in [None, *(one for one in states if one.question == check.id)][:MAX_STATES]:
-                run = Runner(self._lab, session, standings, state).best(self._public[check.id])
+                runner = Runner(self._lab, session, standings, state, mender.mends)
+                run = runner.best(self._public[check.id])
                 facts = _examine(session, submission, check, run, state)
                 seen[check.id].append(Seen(state, run, facts))
             standings[check.id] = _standing(check, seen[check.id][0].public)
+            mender.note(self._public[check.id], seen[check.id][0].public)
             if check.guessable:
                 # One try. The public cases test only the form, so choosing by them reveals nothing.
                 well_formed = [one for one in seen[check.id] if one.public.right]
                 seen[check.id] = (well_formed or seen[check.id])[:1]
         return seen
 
-    def _hidden_phase(self, session: Session, seen: dict[str, list[Seen]]) -> dict[str, Judged]:
+    def _hidden_phase(
+        self, session: Session, mender: Mender, seen: dict[str, list[Seen]]
+    ) -> dict[str, Judged]:
         judged, standings = {}, dict[str, Standing]()
         for check in self._lab.checks:
             tries = []
             for one in seen[check.id]:
-                tries.append(
-                    self._try(check, Runner(self._lab, session, standings, one.state), one)
-                )
+                runner = Runner(self._lab, session, standings, one.state, mender.mends)
+                tries.append(self._try(check, runner, one))
                 if tries[-1].verdict.right:
                     break
             # Later answers call what the name holds at the end, whichever state earns the marks.
@@ -155,6 +163,11 @@ class Judge:
                 f"Judged with a right {names} in place of yours, "
                 "so that nothing there counts against you here."
             )
+        for mend in hidden.plan.mends or public.plan.mends:
+            notes.append(
+                f"Judged with a right {mend.helper[:40]} in place of yours, "
+                f"whose mistake counts only in {self._lab.check(mend.charged).names[0]}."
+            )
         if state:
             where = f"in {state.cell[:80]}" if state.cell else "later on"
             notes.append(f"Judged as it stood before {state.changed[:40]} was changed {where}.")
@@ -184,7 +197,21 @@ def _standing(check: Check, public: Run, hidden: Run | None = None) -> Standing:
     runs = [public, hidden or public]
     if not all(run.right for run in runs):
         return Standing.WRONG if all(run.usable for run in runs) else Standing.UNUSABLE
-    return Standing.QUIRKY if quirk(check, check.cases[0], public.outcomes[0]) else Standing.RIGHT
+    if quirk(check, check.cases[0], public.outcomes[0]):
+        return Standing.QUIRKY
+    pairs = zip(check.cases, public.outcomes, strict=False)
+    rounded = any(not case.rule and _is_rounded(one.value, case.expected) for case, one in pairs)
+    return Standing.ROUNDED if rounded else Standing.RIGHT
+
+
+def _is_rounded(value: object, expected: object) -> bool:
+    """Whether a right value differs from the expected one in any digit."""
+    if isinstance(value, tuple | list) and isinstance(expected, tuple):
+        return any(map(_is_rounded, value, expected))
+    got, wanted = as_array(value), as_array(expected)
+    return (
+        got is not None and wanted is not None and got.ravel().tolist() != wanted.ravel().tolist()
+    )
 
 
 def _concerns(marks: list[Mark], judged: dict[str, Judged]) -> list[str]:

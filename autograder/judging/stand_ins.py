@@ -1,17 +1,19 @@
 """Runs a question's cases, with references standing in for prerequisites that are wrong."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import combinations, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from autograder.judging.references import lent
 from autograder.labs.prepare import PreparedLab
 from autograder.sandbox.protocol import State, WireCase
 from autograder.sandbox.session import Session
 from labkit.checking.check import Case, Check, Outcome
-from labkit.checking.compare import passes
+from labkit.checking.compare import has_right_form, passes
 from labkit.checking.values import encode
 
 _MAX_PLANS = 8
@@ -23,6 +25,7 @@ class Standing(Enum):
     """How far later answers can rely on an answer."""
 
     RIGHT = auto()
+    ROUNDED = auto()  # right, but not to the last digit, which can tip a comparison
     QUIRKY = auto()  # right, yet able to trip up what calls it
     WRONG = auto()
     UNUSABLE = auto()  # missing, or it had to be stopped
@@ -31,11 +34,24 @@ class Standing(Enum):
 Standings = Mapping[str, Standing]
 
 
+class Mend(NamedTuple):
+    """A piece of the master's solution, in place of a helper of the student's."""
+
+    helper: str
+    charged: str  # the question that has paid for it
+    piece: Callable[..., Any]
+    order: tuple[int, ...]  # which of the helper's arguments the piece takes
+
+    def call(self, *args: Any) -> Any:
+        return self.piece(*(args[index] for index in self.order))
+
+
 class Plan(NamedTuple):
     """The questions whose answers are replaced during a run."""
 
     stand_ins: Ids = ()  # by their references
     left_out: Ids = ()  # by nothing, since they are no prerequisites
+    mends: tuple[Mend, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +82,18 @@ class Batch(NamedTuple):
     sent: list[WireCase]
     shortened: list[WireCase]
 
+    def progress(self, run: Run) -> tuple[bool, float, int, int]:
+        """Orders runs by what they earn, then by the calls that ended, and that ran every line."""
+        pairs = zip(self.cases, run.outcomes, strict=True)
+        slots = [(case.weight, passes(self.check, case, outcome)) for case, outcome in pairs]
+        earned = sum(weight * sum(passed) / len(passed) for weight, passed in slots)
+        ended = [one for one in run.outcomes if one.returned]
+        return run.right, earned, len(ended), sum(not one.left_out for one in ended)
+
+    def is_well_formed(self, run: Run) -> bool:
+        pairs = zip(self.cases, run.outcomes, strict=True)
+        return all(one.returned and has_right_form(self.check, case, one) for case, one in pairs)
+
 
 def batch(check: Check, hidden: bool) -> Batch:
     cases = [case for case in check.cases if case.hidden == hidden]
@@ -82,34 +110,58 @@ class Runner:
     session: Session
     standings: Standings
     state: State | None = None
+    mends: Callable[[Check], tuple[Mend, ...]] = lambda _: ()
 
     def best(self, batch: Batch, earlier: Run | None = None) -> Run:
-        """The first plan that passes, or else the usual one. `earlier` is of the public cases."""
+        """The run that does best, with the student's helpers or with right ones.
+
+        `earlier` is of the public cases.
+        """
+        if earlier and earlier.plan.mends:
+            return self._best(batch, earlier, earlier.plan.mends)
+        run = self._best(batch, earlier, ())
+        if run.usable and not run.right and (mends := self.mends(batch.check)):
+            return max(self._best(batch, earlier, mends), run, key=batch.progress)
+        return run
+
+    def _best(self, batch: Batch, earlier: Run | None, mends: tuple[Mend, ...]) -> Run:
+        """The first plan that passes, or else the first of those that get furthest."""
         check = batch.check
         broken, wrong = self.broken(check), self._wrong()
-        quirky = (id for id, standing in self.standings.items() if standing is Standing.QUIRKY)
+        quirky, rounded = self._standing(Standing.QUIRKY), self._standing(Standing.ROUNDED)
         # An answer may call more than it needs, as a loop that prints its accuracy does.
         unneeded = self._functions(check, wrong.difference(check.needs))
         cautious = Plan(self._functions(check, {*broken, *quirky} & {*check.needs}), unneeded)
         plans = list(dict.fromkeys([*islice(self._plans(broken), _MAX_PLANS), cautious]))
+        exact = Plan(
+            self._functions(check, {*broken, *quirky, *rounded} & {*check.needs}), unneeded
+        )
         if earlier and (set(earlier.plan.stand_ins) > set(broken) or earlier.plan.left_out):
-            plans = [earlier.plan]
+            plans = [earlier.plan._replace(mends=())]
+
+        def run_with(plan: Plan, cases: Batch = batch) -> Run:
+            return self.run(cases, plan._replace(mends=mends))
+
         if batch.shortened and not earlier:
-            short = self._run(batch, batch.shortened, plans[0])
+            short = run_with(plans[0], batch._replace(sent=batch.shortened))
             if short.right:
                 outcomes = [replace(outcome, left_out=()) for outcome in short.outcomes]
                 return replace(short, outcomes=outcomes, broken=broken, shortened=True)
-        best = self._run(batch, batch.sent, plans[0])
+        best = run_with(plans[0])
         everything = Plan(self._functions(check, check.needs), unneeded)
         if best.stopped and plans[0] != everything:
             # A right but slow prerequisite must not cost this one.
-            best = self._run(batch, batch.sent, everything)
+            best = run_with(everything)
         elif best.usable and not best.right:
             for plan in plans[1:]:
-                run = self._run(batch, batch.sent, plan)
+                run = run_with(plan)
+                best = max(best, run, key=batch.progress)
                 if run.right or run.stopped:
-                    best = run if run.right else best
                     break
+            # Rounding never explains an error or a wrong shape, which a lenient reference may hide.
+            if not best.right and exact not in plans and batch.is_well_formed(best):
+                run = run_with(exact)
+                best = run if run.right else best
         return replace(best, broken=broken)
 
     def broken(self, check: Check) -> Ids:
@@ -118,8 +170,10 @@ class Runner:
         return tuple(need for need in needs if wrong & {need, *self.lab.check(need).needs})
 
     def _wrong(self) -> set[str]:
-        failures = Standing.WRONG, Standing.UNUSABLE
-        return {id for id, standing in self.standings.items() if standing in failures}
+        return self._standing(Standing.WRONG, Standing.UNUSABLE)
+
+    def _standing(self, *kinds: Standing) -> set[str]:
+        return {id for id, standing in self.standings.items() if standing in kinds}
 
     def _functions(self, check: Check, ids: Collection[str]) -> Ids:
         """Those of the questions that this answer could call, in the lab's order."""
@@ -137,13 +191,17 @@ class Runner:
             for kept in combinations(keepable, count):
                 yield Plan(tuple(need for need in broken if need not in kept))
 
-    def _run(self, batch: Batch, sent: list[WireCase], plan: Plan) -> Run:
+    def run(self, batch: Batch, plan: Plan) -> Run:
         references = {
             name: lent(self.lab, function)
             for id in plan.stand_ins
             for name, function in self.lab.references(id).items()
         }
+        helpers = {mend.helper: lent(self.lab, mend.call) for mend in plan.mends}
+        np.random.seed(0)  # a stand-in may draw numbers
         left_out = tuple(self.lab.check(id).names[0] for id in plan.left_out)
-        outcomes = self.session.run_cases(sent, batch.hidden, references, left_out, self.state)
+        outcomes = self.session.run_cases(
+            batch.sent, batch.hidden, references | helpers, left_out, self.state, tuple(helpers)
+        )
         pairs = zip(batch.cases, outcomes, strict=True)
         return Run(outcomes, all(all(passes(batch.check, *pair)) for pair in pairs), plan)

@@ -19,6 +19,7 @@ SLEPT, OUT_OF_MEMORY = 76, 77
 PARSING = -1  # in place of a statement's number, while its cell is read
 
 Cell = tuple[str, str]  # its label and its source
+Helpers = dict[str, dict[str, tuple[str, ...]]]  # by question: each one's name and parameters
 
 
 class Setup(msgspec.Struct):
@@ -61,6 +62,7 @@ class RunCases(msgspec.Struct, tag=True):
     left_out: tuple[str, ...]  # wrong functions for which no reference may stand in
     state: State | None
     seconds: float
+    helpers: tuple[str, ...] = ()  # those of the stand-ins that replace the student's own helpers
 
 
 class Examine(msgspec.Struct, tag=True):
@@ -86,6 +88,7 @@ class Ready(msgspec.Struct, tag=True):
 class Ran(msgspec.Struct, tag=True):
     left_out: list[Error]
     states: list[State]
+    helpers: Helpers = {}
 
 
 class Outcomes(msgspec.Struct, tag=True):

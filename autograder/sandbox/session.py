@@ -4,6 +4,7 @@ import builtins
 import inspect
 import re
 import signal
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -62,6 +63,7 @@ class Session:
         references: References,
         left_out: tuple[str, ...] = (),
         state: protocol.State | None = None,
+        helpers: tuple[str, ...] = (),
     ) -> list[Outcome]:
         """One outcome for each case. If the worker has to be stopped, all say so."""
         try:
@@ -69,7 +71,7 @@ class Session:
             self._holds_secrets |= hidden
             seconds = self._allow(channel)
             counts = {name: _positional_count(function) for name, function in references.items()}
-            channel.send(protocol.RunCases(cases, counts, left_out, state, seconds))
+            channel.send(protocol.RunCases(cases, counts, left_out, state, seconds, helpers))
             while isinstance(
                 reply := channel.receive(protocol.Outcomes, protocol.Callback), protocol.Callback
             ):
@@ -190,6 +192,8 @@ class Session:
 
 def _positional_count(function: Callable[..., Any]) -> int:
     parameters = inspect.signature(function).parameters.values()
+    if any(parameter.kind is parameter.VAR_POSITIONAL for parameter in parameters):
+        return sys.maxsize
     return sum(parameter.kind is not parameter.KEYWORD_ONLY for parameter in parameters)
 
 

@@ -59,13 +59,13 @@ def _used(state: Namespace, names: tuple[str, ...]) -> list[str]:
     used = [name for name in names if name in state]
     for name in used:
         if isinstance(function := state[name], FunctionType):
-            mentioned = dict.fromkeys(_globals_in(function.__code__))
+            mentioned = dict.fromkeys(globals_in(function.__code__))
             used += [other for other in mentioned if other in state and other not in used]
     return used
 
 
-def _globals_in(code: CodeType) -> Iterator[str]:
+def globals_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _globals_in(constant)
+            yield from globals_in(constant)

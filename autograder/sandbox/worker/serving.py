@@ -13,6 +13,7 @@ import numpy as np
 
 from autograder.sandbox import protocol
 from autograder.sandbox.worker import surroundings
+from autograder.sandbox.worker.helpers import helpers_of, swapped
 from autograder.sandbox.worker.notebook import Notebook, set_timer
 from labkit.checking.attempt import StoredCheck
 from labkit.checking.calling import replaced, run_case
@@ -39,6 +40,7 @@ class Server:
         self, channel: protocol.WorkerEnd, notebook: Notebook, lab: protocol.RunNotebook
     ) -> None:
         self._channel, self._notebook, self._names = channel, notebook, lab.terms.names
+        self._questions = lab.questions
         self._states: dict[protocol.State | None, Namespace] = {
             protocol.State(id, number, name, notebook.replaced_in.get(name, "")): changed
             for id in lab.questions
@@ -48,7 +50,16 @@ class Server:
 
     def serve(self) -> None:
         notes = self._notebook.guard.take_notes()
-        self._channel.send(protocol.Ran(notes, list(filter(None, self._states))))
+        helpers = {
+            id: {
+                name: function.__code__.co_varnames[: function.__code__.co_argcount]
+                for name, function in helpers_of(
+                    self._notebook.namespace, names, self._names
+                ).items()
+            }
+            for id, names in self._questions.items()
+        }
+        self._channel.send(protocol.Ran(notes, list(filter(None, self._states)), helpers))
         while True:
             request = self._channel.receive()
             assert isinstance(request, protocol.RunCases | protocol.Examine | protocol.FindSlip)
@@ -70,11 +81,16 @@ class Server:
 
     def _run_cases(self, request: protocol.RunCases) -> list[Outcome]:
         namespace, outcomes = self._notebook.namespace, []
-        functions = {name: self._stand_in(name, count) for name, count in request.stand_ins.items()}
+        own = helpers_of(namespace, self._names, self._names) if request.helpers else {}
+        functions = {
+            name: self._stand_in(name, count, own.get(name, namespace.get(name)))
+            for name, count in request.stand_ins.items()
+        }
+        helpers = {own[name]: functions.pop(name) for name in request.helpers if name in own}
         for name in request.left_out:
             functions[name] = LeftOut(Error(STOPPED, f"calls {name}, which is not right yet"))
         set_timer(request.seconds)
-        with replaced(namespace, functions, self._names):
+        with replaced(namespace, functions, self._names), swapped(namespace, helpers):
             for wire in request.cases:
                 surroundings.reseed_entropy()
                 case = Case(decode(wire.args), given=decode(wire.given), name=wire.name)
@@ -85,9 +101,8 @@ class Server:
         set_timer(0)
         return outcomes
 
-    def _stand_in(self, name: str, count: int) -> Callable[..., Any]:
+    def _stand_in(self, name: str, count: int, own: Any) -> Callable[..., Any]:
         """A function that has the judge's reference do the work."""
-        own = self._notebook.namespace.get(name)
         signature = inspect.signature(own) if inspect.isfunction(own) else inspect.Signature()
 
         def call_back(*args: Any, **keywords: Any) -> Any:
