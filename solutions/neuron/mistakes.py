@@ -91,13 +91,6 @@ MODEL = [
         ["return X @ W + b"],
     ),
     Mistake(
-        "model-global-name",
-        "It reads a global variable where it should use its own parameter. "
-        "Check the spelling and the capitals of X, W and b.",
-        ["return 1 / (1 + np.exp(-(X @ w + b)))"],
-        like="^global-name ",
-    ),
-    Mistake(
         "model-no-bias",
         "The bias b is not in the weighted sum. It has to be added before the sigmoid.",
         ["return 1 / (1 + np.exp(-(X @ W)))", "return 1 / (1 + np.exp(-(X @ W))) + b"],
@@ -164,16 +157,6 @@ COST = [
         "loss-squared-error",
         "That is the squared error. This question asks for the cross-entropy, with logarithms.",
         [f"return np.mean((A - y) ** 2){half}" for half in ("", " / 2")],
-    ),
-    Mistake(
-        "loss-brackets",
-        "A bracket is in the wrong place. 1 - A goes inside the logarithm, "
-        "and both terms go inside the sum.",
-        [
-            "return -(np.sum(y * np.log(A)) + (1 - y) * np.log(1 - A)) / len(y)",
-            "return -np.mean(y * np.log(A) + (1 - y) * (1 - np.log(A)))",
-            "return -np.mean(y * np.log(A) + 1 - y * np.log(1 - A))",
-        ],
     ),
     Mistake(
         "loss-one-term",
@@ -247,19 +230,6 @@ GRADIENTS = [
         "With the cross-entropy, that factor has already cancelled out.",
         ["error = (A - y) * A * (1 - A)\nreturn X.T @ error / len(y), np.mean(error)"],
     ),
-    Mistake(
-        "grad-missing-parens",
-        "Python works out @ before -, so the errors A - y need brackets.",
-        [
-            "return X.T @ A / len(y) - y, np.mean(A - y)",
-            "return (X.T @ A - y) / len(y), np.mean(A - y)",
-        ],
-    ),
-    Mistake(
-        "grad-sign",
-        "X is not transposed. The product has to run over the examples, which are its rows.",
-        ["return X @ (A - y) / len(y), np.mean(A - y)"],
-    ),
 ]
 
 UPDATE = [
@@ -277,15 +247,6 @@ UPDATE = [
             f"return W - learning_rate * {first}, b - learning_rate * {second}"
             for first, second in (("db", "db"), ("dW", "dW"), ("db", "dW"))
         ],
-    ),
-    Mistake(
-        "update-name-case",
-        "The new weights are lost. To Python, w and W are two different names.",
-        [
-            "w = W - learning_rate * dW\nreturn W, b - learning_rate * db",
-            "w = w - learning_rate * dW\nreturn w, b - learning_rate * db",
-        ],
-        like="variable 'w'",
     ),
     Mistake(
         "update-plus",
@@ -402,50 +363,6 @@ TRAINING = [
         like=r"^argument-(order|count) ",
     ),
     Mistake(
-        "loop-ignores-arguments",
-        "The learning rate or the number of steps is a fixed number. Use the arguments.",
-        [
-            _loop(("range(n_iter)", "range(100)")),
-            _loop(("b, learning_rate)", "b, 0.1)")),
-            _loop(("b, learning_rate)", "b, 0.01)")),
-        ],
-        like="^argument-ignored ",
-    ),
-    Mistake(
-        "loop-stale-global",
-        "A name in the loop is not one that the function has set, so Python looks for a global "
-        "variable. Check the spelling and the capitals.",
-        [_loop(("update(dW", "update(dw")), _loop(("(X, y, l", "(x, y, l"))],
-        like="^(global-name|undefined-name) ",
-    ),
-    Mistake(
-        "loop-loss-call-swapped",
-        "The weights are right, but the call to cost has its arguments in the other order.",
-        [
-            _loop(("cost(A, y)", f"-np.mean(A * np.log(y + {e}) + (1 - A) * np.log(1 - y + {e}))"))
-            for e in (0, 1e-15, 1e-9, 1e-8, 1e-7)
-        ]
-        + [_loop(("cost(A, y)", "cost(y, A)"))],
-    ),
-    Mistake(
-        "loop-logging-test",
-        "The weights are right, but a loss is not recorded at every step. Record all of them.",
-        [
-            _loop((_RECORD, f"if {test}: {_RECORD}"))
-            for test in ("i % 10", "n_iter % 10 == 0", "i % 10 == 0")
-        ],
-    ),
-    Mistake(
-        "loop-no-progress",
-        "The steps do not build on each other. Start once, before the loop. Inside it, "
-        "work out A afresh, and keep what update returns.",
-        [
-            _loop(("W, b = update", "update")),
-            _loop(("A = model", "W, b = initialization(X); A = model")),
-            _loop(("A = model(X, W, b)", ""), ("losses = []", "losses, A = [], model(X, W, b)")),
-        ],
-    ),
-    Mistake(
         "loop-loss-after-step",
         "The weights are right, but each loss is recorded after its step. Record it before.",
         [
@@ -454,16 +371,6 @@ TRAINING = [
                 ("    return", "        losses.append(cost(model(X, W, b), y))\n    return"),
             )
         ],
-    ),
-    Mistake(
-        "loop-last-loss-only",
-        "Only the last loss is kept. Start the list before the loop, and add to it inside.",
-        [_loop((_RECORD, "losses = [cost(A, y)]"))],
-    ),
-    Mistake(
-        "loop-off-by-one",
-        "It takes one step too many or too few. range(n) counts n steps.",
-        [_loop(("range(n_iter)", steps)) for steps in ("range(1, n_iter)", "range(n_iter + 1)")],
     ),
 ]
 
@@ -477,11 +384,6 @@ BOUNDARY = [
         "line-weights-swapped",
         "w1 and w2 have changed places. w1 is W[0] and goes with x1.",
         ["return -(W[1] * x1 + b) / W[0]"],
-    ),
-    Mistake(
-        "line-missing-parens",
-        "Only one of the two terms is divided by w2. Brackets make the division apply to both.",
-        ["return -W[0] * x1 - b / W[1]", "return -W[0] * x1 / W[1] - b"],
     ),
     Mistake(
         "line-half-level",

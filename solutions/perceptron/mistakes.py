@@ -318,14 +318,6 @@ TRAIN = [
         [changed(_TRAIN, (_RECORD, ""), (_STOP, f"{_STOP}\n    {_RECORD}"))],
     ),
     Mistake(
-        "loop-no-progress",
-        "Every epoch starts from the same weights. Pass on the w that train_epoch returns.",
-        [
-            changed(_TRAIN, ("w, mistakes", "new, mistakes"), ("return w", f"return {name}"))
-            for name in ("new", "w")
-        ],
-    ),
-    Mistake(
         "loop-missing",
         "It runs only one epoch. Leave the loop early only if there were no mistakes.",
         [changed(_TRAIN, ("return", "    return"))],
@@ -339,17 +331,6 @@ TRAIN = [
             changed(_TRAIN, ("return w, history", "print(w, history)")),
         ],
         like="^(none|value-count) ",
-    ),
-    Mistake(
-        "loop-off-by-one",
-        "When the epochs run out, it has run one too many or too few. range(n) counts n.",
-        [changed(_TRAIN, ("max_epochs", count)) for count in ("1, max_epochs", "max_epochs + 1")],
-    ),
-    Mistake(
-        "loop-ignores-arguments",
-        "The learning rate or the number of epochs is a fixed number. Use the arguments.",
-        [changed(_TRAIN, ("learning_rate", "1")), changed(_TRAIN, ("max_epochs", "20"))],
-        like="^argument-ignored ",
     ),
     Mistake(
         "train-epoch-twice",

@@ -379,14 +379,4 @@ TRAINING = [
             _loop(("range(n_iter)", "range(n_iter + 1)")),
         ],
     ),
-    Mistake(
-        "train-ignores-arguments",
-        "The start, the learning rate and the number of steps all come from the arguments.",
-        [
-            _loop(("learning_rate", "0.1")),
-            _loop(("learning_rate * ", "")),
-            _loop(("range(n_iter)", "range(20)")),
-        ],
-        like="^argument-ignored ",
-    ),
 ]

@@ -75,7 +75,7 @@ def examine(
         read_first |= dict.fromkeys(
             re.findall(r"@(\w+)", text) if isinstance(text, str) else (), True
         )
-    borrowed = (key for key in outer if _is_data(key, answer.__globals__, parameters))
+    borrowed = (key for key in outer if _is_data(key, answer.__globals__))
     return Facts(
         parameters=parameters,
         unused=tuple(parameter for parameter in parameters if not read_first.get(parameter)),
@@ -90,11 +90,9 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
             yield from _instructions(constant)
 
 
-def _is_data(name: str, scope: dict[str, Any], parameters: tuple[str, ...]) -> bool:
+def _is_data(name: str, scope: dict[str, Any]) -> bool:
     """Whether a global is data or a size of it. A constant such as EPSILON is neither."""
-    if name not in scope:
-        return name.lower() in map(str.lower, parameters)
-    value = scope[name]
+    value = scope.get(name)
     if isinstance(value, int):
         return any(value in array.shape for array in scope.values() if type(array) is np.ndarray)
     return isinstance(value, np.ndarray)

@@ -171,25 +171,6 @@ def _size_factor(check: Check, part: Part, rows: list[Row]) -> Diagnosis | None:
                     seen = f"{part.name} is {sizes[0]} times too {way}"
                     seen += f", and {name} has {sizes[0]} {noun}."
                     return Diagnosis("size-factor", cause, seen)
-    return _size_ratio(check, part, rows)
-
-
-def _size_ratio(check: Check, part: Part, rows: list[Row]) -> Diagnosis | None:
-    """A mean taken with the wrong count."""
-    for position, name in enumerate(check.parameters):
-        if any(_argument(row, position).ndim != 2 for row in rows):
-            continue
-        shapes = [_argument(row, position).shape for row in rows]
-        for count, ratios in (
-            ("the number of columns", [n / m for m, n in shapes]),
-            ("one less", [(m - 1) / m for m, _ in shapes]),
-            ("one more", [(m + 1) / m for m, _ in shapes]),
-        ):
-            pairs = zip(rows, ratios, strict=True)
-            agreed = [close(part, row.got * ratio, row.expected) for row, ratio in pairs if ratio]
-            if len(agreed) > 1 and all(agreed):
-                cause = f"It should be divided by the number of rows of {name}, not by {count}."
-                return Diagnosis("wrong-count", cause, f"{part.name} is off by a factor.")
     return None
 
 
@@ -204,10 +185,6 @@ def _fixed_factor(part: Part, rows: list[Row]) -> Diagnosis | None:
         return Diagnosis("sign", "Look at each minus, and at the order of each subtraction.", seen)
     # The factor is the same in the public cases, so it tells nothing of the hidden ones.
     seen = f"{part.name} is always {factor:.3g} times the right value."
-    for base in (2, 10):
-        if math.isclose(factor * math.log(base), 1, rel_tol=1e-3):
-            cause = f"That is a logarithm to base {base}. The natural one is np.log."
-            return Diagnosis("log-base", cause, seen)
     return Diagnosis("constant-factor", "Look for a number that is not in the formula.", seen)
 
 

@@ -254,6 +254,7 @@ class _Tracer:
         )
 
         def passes_with(value: object, case: Case) -> bool:
+            self._tick(None)
             with overlaid(function.__globals__, {"__known__": copy.deepcopy(value)}):
                 return all(passes(self._check, case, self._run(case)))
 
