@@ -78,7 +78,7 @@ DIAGNOSED = {
         "too",
     ),
     "leftover-stub": (MODEL + "\ndef model(X, W, b): ...", "overwritten", "a later ... in cell 12"),
-    "global-data": (MODEL.replace("(X, W", "(data, W"), "model-global-name", "global variable"),
+    "global-data": (MODEL.replace("(X, W", "(data, W"), "global-name", "global variable"),
     "pasted-dash": (MODEL.replace("-(", "–("), "pasted-character", "'–' (U+2013)"),
     "pasted-quotes": (MODEL.replace("return", "print(“hi”); return"), "pasted-character", "line 2"),
     "capital": (MODEL + "\nModel = model\ndel model", "misnamed", "You defined Model"),

@@ -42,7 +42,7 @@ TRACED = {
     "stale": ("training", loop("[]\n    for i in range(n_iter):\n        A = model(X, W, b)", "[]\n    A = model(X, W, b)\n    for i in range(n_iter):"), ["line 4", "outside the loop"], "line 8"),
     "rate drifts": ("training", loop("    return", "        learning_rate *= 0.9\n    return"), ["line 9"], "line 8"),
     "outer list": ("training", "losses = []\n" + loop("    losses = []\n", ""), ["`losses` is made outside the function"], "global variable"),
-    "two in a line": ("cost", COST + "return np.sum(-y * np.log(A) + (1 - y) * np.log(1 - A))", ["sum where a mean", "Once that is mended"], "wrong function"),
+    "two in a line": ("cost", COST + "return np.sum(-y * np.log(A) + (1 - y) * np.log(1 - A))", ["needs brackets", "Once that is mended", "sum where a mean"], "wrong function"),
     "two lines": ("model", MODEL + "Z = X @ W - b\n    A = 1 / (2 + np.exp(-Z))\n    return A", ["line 2: A sign is wrong", "line 3: The number 2"], "line 4"),
     "two values": ("gradients", GRADIENTS + "dW = X.T @ (A + y) / len(y)\n    db = np.max(A - y)\n    return dW, db", ["line 2: A sign is wrong"], "line 4"),
     "no edit mends it": ("model", MODEL + "s = X @ W + b\n    out = np.tanh(s) ** 2\n    return out", ["Your s is right", "goes wrong in line 3", "out = np.tanh(s) ** 2"], "line 2"),

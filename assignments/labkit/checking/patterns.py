@@ -185,6 +185,10 @@ def _fixed_factor(part: Part, rows: list[Row]) -> Diagnosis | None:
         return Diagnosis("sign", "Look at each minus, and at the order of each subtraction.", seen)
     # The factor is the same in the public cases, so it tells nothing of the hidden ones.
     seen = f"{part.name} is always {factor:.3g} times the right value."
+    for base in (2, 10):
+        if math.isclose(factor * math.log(base), 1, rel_tol=1e-3):
+            cause = f"That is a logarithm to base {base}. The natural one is np.log."
+            return Diagnosis("log-base", cause, seen)
     return Diagnosis("constant-factor", "Look for a number that is not in the formula.", seen)
 
 

@@ -54,7 +54,9 @@ class Editor:
             lines = range(loop.lineno + 1, (loop.end_lineno or 0) + 1)
             self._counted.setdefault(ast.unparse(loop.target), []).extend(lines)
         tables.sort(key=lambda name: -values[name].size)
-        self._sizes = [f"{n}.shape[{axis}]" for n in tables[:2] for axis in range(values[n].ndim)]
+        # A size of 1 would pass for the number 1.
+        sizes = ((name, *pair) for name in tables[:2] for pair in enumerate(values[name].shape))
+        self._sizes = [f"{name}.shape[{axis}]" for name, axis, size in sizes if size > 1]
         self._numbers = [
             name for name in self._parameters if isinstance(values.get(name), int | float)
         ]
@@ -69,6 +71,13 @@ class Editor:
                         yield from () if sizes_only else self._expression(*place)
             yield from () if sizes_only else self._statement(statement)
         yield from () if sizes_only else _moves(self._tree)
+
+    def reorderings(self) -> Iterator[Edit]:
+        signature = self._tree.args
+        for swapped in _swaps(signature.args):
+            yield Edit(
+                "argument-order", signature, _with(signature, args=swapped), line=self._tree.lineno
+            )
 
     def _instead_of_size(self, node: ast.expr) -> Iterator[Edit]:
         match node:
@@ -369,7 +378,7 @@ def _beside(number: ast.expr) -> list[ast.expr]:
     return [ast.BinOp(number, sign, ast.Constant(1)) for sign in (ast.Add(), ast.Sub())]
 
 
-def _swaps(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
+def _swaps(items: list[Any]) -> Iterator[list[Any]]:
     for i, j in combinations(range(len(items)), 2):
         swapped = list(items)
         swapped[i], swapped[j] = items[j], items[i]

@@ -108,5 +108,5 @@ def with_node(parents: Mapping[ast.AST, ast.AST], old: ast.AST, new: ast.AST) ->
 
 
 def placed(new: Any, old: ast.AST) -> Any:
-    located = hasattr(new, "lineno")
+    located = hasattr(new, "lineno") or not new._attributes
     return ast.fix_missing_locations(new if located else ast.copy_location(new, old))

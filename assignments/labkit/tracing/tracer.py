@@ -174,7 +174,10 @@ class _Tracer:
                     program.parents_in(tree),
                     Editor(tree, function.__globals__, values),
                 )
-                edits = editor.edits(self._sizes_only)
+                edits = list(editor.edits(self._sizes_only))
+                # Under the question's own names, the parameters are in its order.
+                if function is self._answer and set(values) != set(self._check.parameters):
+                    edits += () if self._sizes_only else editor.reorderings()
                 candidates += (Candidate(edit, function, parents) for edit in edits)
         suspect = {step.statement.lineno for step in reading.suspects} | {reading.failed_at}
         suspect.add(trees[self._answer].body[-1].lineno)
