@@ -26,6 +26,7 @@ def pytest_configure(config):
         config.add_cleanup(folder.cleanup)
         os.chmod(folder.name, 0o755)
         config.stash[SHARED] = folder.name
+    os.environ["XDG_CACHE_HOME"] = f"{config.stash[SHARED]}/cache"  # notebooks unpack there
 
 
 def pytest_configure_node(node):

@@ -12,8 +12,10 @@ import sys
 from pathlib import Path
 
 import msgspec
+import nbclient
 import nbformat
 import pytest
+from jupyter_client import AsyncKernelManager
 from playwright.sync_api import expect, sync_playwright
 
 from probes import SECRET
@@ -156,15 +158,14 @@ def page():
 
 def execute_with(tools, notebook, folder):
     """Runs all cells in a real kernel of that environment. Returns each code cell's outputs."""
-    write(folder, {"run.ipynb": notebook})
-    program = (
-        "import nbclient, nbformat; notebook = nbformat.read('run.ipynb', 4);"
-        "nbclient.execute(notebook, allow_errors=True); nbformat.write(notebook, 'run.ipynb')"
-    )
+    document, manager = nbformat.reads(notebook, 4), AsyncKernelManager()
+    manager.kernel_spec.argv[0] = str(tools / "python")
     variables = {"PATH": f"{tools}:{os.defpath}", "HOME": str(tools.parent), "OMP_NUM_THREADS": "1"}
-    run([tools / "python", "-c", program], folder, env=variables)
-    cells = nbformat.read(folder / "run.ipynb", 4).cells
-    return [cell.outputs for cell in cells if cell.cell_type == "code"]
+    client = nbclient.NotebookClient(
+        document, manager, allow_errors=True, shutdown_kernel="immediate"
+    )
+    client.execute(cwd=str(write(folder, {})), env=variables, cleanup_kc=True)
+    return [cell.outputs for cell in document.cells if cell.cell_type == "code"]
 
 
 def image_of(archive, image, folder):

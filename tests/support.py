@@ -249,7 +249,7 @@ def assert_passes_and_draws(notebook, folder):
     for source, shown in zip(code_of(notebook), execute(notebook, folder), strict=True):
         assert all(output.get("name") != "stderr" for output in shown), text_of(shown)
         if source.startswith("grader.check"):
-            assert text_of(shown).partition("\n")[0].endswith(": passed")
+            assert re.match(r"[\w ]+: passed\b", text_of(shown)), text_of(shown)
             checks += 1
         if is_picture(source):
             assert "image/png" in shown[-1].get("data", {}), text_of(shown)

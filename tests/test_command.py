@@ -106,7 +106,7 @@ def test_demo_and_build_work_from_a_git_url(tools, tmp_path):
     assert "40 submissions" in neuronlab("demo", cwd=tmp_path, command=tools / "neuronlab").stdout
     neuronlab("build", "xor", cwd=tmp_path, command=tools / "neuronlab")
     assert {path.name for path in tmp_path.glob("dist/xor/*")} == {
-        "autograder.zip", "student.zip", "solution.ipynb"
+        "autograder.zip", "student.zip", "solution.ipynb", "xor.ipynb"
     }  # fmt: skip
 
 

@@ -1,16 +1,12 @@
 """The `grader` of a notebook: checks and hints, one clean message at a time."""
 
-import html
 import runpy
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from difflib import get_close_matches
-from enum import Enum
 from pathlib import Path
-from textwrap import indent
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -19,52 +15,15 @@ from IPython.core.getipython import get_ipython
 from IPython.utils.capture import capture_output
 
 from labkit.checking.attempt import SHARE_OF_LIMITS
-from labkit.checking.check import Check, Verdict
+from labkit.checking.check import Absence, Check, Verdict
 from labkit.checking.wording import Feedback, feedback
+from labkit.messages import RUN_ABOVE, Message, State, summary
+from labkit.running.failed_cells import failed_cells
 from labkit.running.history import stopwatch
 from labkit.running.left_out import Namespace
 from labkit.running.live import own_files
 
-
-class State(Enum):
-    """With the colour of its box."""
-
-    PASSED = "passed", "#009E73"
-    NOT_YET = "not yet", "#D55E00"
-    NOT_ATTEMPTED = "not attempted", "#999999"
-    HINT = "hint", "#0072B2"
-    UNKNOWN = "no such question", "#0072B2"
-
-    def __init__(self, words: str, colour: str) -> None:
-        self.words, self.colour = words, colour
-
-
-@dataclass(frozen=True, repr=False)
-class Message:
-    """What a cell shows: a coloured box in a notebook, plain text anywhere else."""
-
-    subject: str
-    state: State
-    body: Feedback
-    detail: str = ""  # follows the state
-
-    @property
-    def _title(self) -> str:
-        return f"{self.subject}: {self.state.words} {self.detail}".strip()
-
-    def __repr__(self) -> str:
-        return f"{self._title}\n{indent(str(self.body), '  ')}"
-
-    def _repr_html_(self) -> str:
-        lines = html.escape("\n".join(self.body.evidence))
-        evidence = (
-            f'<pre style="margin:.4em 0 0;white-space:pre-wrap">{lines}</pre>' if lines else ""
-        )
-        return (
-            '<div class="neuronlab-message tex2jax_ignore mathjax_ignore" style="padding:.4em .8em;'
-            f'border-left:5px solid {self.state.colour}"><b>{html.escape(self._title)}</b><br>'
-            f"{html.escape(self.body.headline)}{evidence}</div>"
-        )
+_STOPPED = Feedback("You stopped the check. If it seemed to hang, look for an endless loop.")
 
 
 class Grader(otter.Notebook):
@@ -74,30 +33,29 @@ class Grader(otter.Notebook):
         self._checks: dict[str, Check] = {c.id: c for c in sorted(checks, key=lambda c: c.number)}
         self._hints_shown: Counter[str] = Counter()
         stopwatch.watch(get_ipython())
+        failed_cells.watch(get_ipython())
 
     def check(self, question: str, global_env: Namespace | None = None) -> Message:  # type: ignore[override]
         """Runs a question's public checks on your answer."""
         if question not in self._checks:
             return self._unknown(question)
         namespace = sys._getframe(1).f_globals if global_env is None else global_env
-        return self._message(self._checks[question], namespace, {})
+        try:
+            return self._message(self._checks[question], namespace, {})
+        except KeyboardInterrupt:
+            return Message(question, State.STOPPED, _STOPPED)
 
     def check_all(self) -> Message:
         """Runs every question's public checks."""
-        namespace = sys._getframe(1).f_globals
+        namespace, checks = sys._getframe(1).f_globals, list(self._checks.values())
         verdicts: dict[str, Verdict] = {}
-        messages = [self._message(check, namespace, verdicts) for check in self._checks.values()]
-        passed = sum(message.state is State.PASSED for message in messages)
-        lines, width = [], max(map(len, self._checks))
-        for check, message in zip(self._checks.values(), messages, strict=True):
-            line = f"{check.id:{width}}  {check.points:>3g} pt  {message.state.words}"
-            lines.append(
-                f"{line}: {message.body.headline}" if message.state is State.NOT_YET else line
-            )
-        states = {message.state for message in messages}
-        state = states.pop() if len(states) == 1 else State.NOT_YET
-        headline = f"{passed} of {len(messages)} questions pass their public checks."
-        return Message("All questions", state, Feedback(headline, tuple(lines)))
+        try:
+            messages = [self._message(check, namespace, verdicts) for check in checks]
+        except KeyboardInterrupt:
+            return Message("All questions", State.STOPPED, _STOPPED)
+        marked = {name for check in checks for name in check.names}
+        written = (name for name in checks[0].lab.names if name not in marked)
+        return summary(checks, messages, {name: _written(name, namespace) for name in written})
 
     def hint(self, question: str) -> Message:
         """Shows a hint. Run it again for a stronger one."""
@@ -111,18 +69,50 @@ class Grader(otter.Notebook):
         return Message(question, State.HINT, Feedback(more, shown), f"{count} of {len(hints)}")
 
     def _message(self, check: Check, namespace: Namespace, verdicts: dict[str, Verdict]) -> Message:
+        if not_run := self._not_run(check.id, check, namespace, verdicts):
+            return not_run
         verdict = self._verdict(check.id, namespace, verdicts)
         if not verdict.attempted:
             return Message(check.id, State.NOT_ATTEMPTED, feedback(check, verdict))
         # A guessable answer may have been read off a picture that a wrong function drew.
         for need in check.needs if check.guessable or not verdict.right else ():
+            if not_run := self._not_run(check.id, self._checks[need], namespace, verdicts):
+                return not_run
             if not self._verdict(need, namespace, verdicts).right:
-                first = f"Mend {self._checks[need].names[0]} first: this question builds on it"
-                reason = f'{first}, and grader.check("{need}") does not pass yet.'
-                return Message(check.id, State.NOT_YET, Feedback(reason))
+                first = f"Mend {self._checks[need].names[0]} first"
+                why = f'this question builds on it, and grader.check("{need}") does not pass yet.'
+                return Message(check.id, State.NOT_YET, Feedback(f"{first}: {why}"), reason=first)
         if not verdict.right:
-            return Message(check.id, State.NOT_YET, feedback(check, verdict))
-        return Message(check.id, State.PASSED, feedback(check, verdict, _passed(check, namespace)))
+            headline, evidence = feedback(check, verdict)
+            if self._may_lack_cells(check, verdict, namespace):
+                evidence = (*evidence, f"Was the kernel restarted? {RUN_ABOVE}")
+            return Message(check.id, State.NOT_YET, Feedback(headline, evidence), reason=headline)
+        state = State.FORM_ONLY if check.form_only else State.PASSED
+        return Message(check.id, state, feedback(check, verdict, _passed(check, namespace)))
+
+    def _not_run(
+        self, subject: str, check: Check, namespace: Namespace, verdicts: dict[str, Verdict]
+    ) -> Message | None:
+        """Why the kernel does not hold the answer to `check` that is on the page, if so."""
+        if unset := failed_cells.behind(check.names, namespace):
+            cause = f"The cell that sets {unset.name} did not run: it stopped with {unset.cause}."
+            advice = "Mend that cell and run it, then run this check again."
+            return Message(subject, State.NOT_RUN, Feedback(f"{cause} {advice}"), reason=cause)
+        if all(name in namespace for name in check.names):
+            return None
+        verdict = self._verdict(check.id, namespace, verdicts)
+        failure = verdict.failure
+        if verdict.attempted or not failure or failure.outcome.absent is not Absence.MISSING:
+            return None  # it is there under another name
+        cause = f"The cell that sets {failure.case.name} has not been run since the kernel started"
+        return Message(subject, State.NOT_RUN, Feedback(f"{cause}, or was deleted. {RUN_ABOVE}"))
+
+    def _may_lack_cells(self, check: Check, verdict: Verdict, namespace: Namespace) -> bool:
+        """Whether a name is unknown, and nothing shows that the cells above have been run."""
+        error = verdict.failure and verdict.failure.outcome.error
+        above = [one.names[0] for one in self._checks.values() if one.number < check.number]
+        all_run = above and all(name in namespace for name in above)
+        return bool(error and error.type == "NameError" and not all_run)
 
     def _verdict(self, id: str, namespace: Namespace, verdicts: dict[str, Verdict]) -> Verdict:
         """Otter runs the question's test file, which keeps the verdict that it reached."""
@@ -149,6 +139,13 @@ class Grader(otter.Notebook):
 
     def _resolve_nb_path(self, nb_path: str | None, fail_silently: bool = False) -> None:
         """The checks do not depend on the notebook's file, whatever it is called."""
+
+
+def _written(name: str, namespace: Namespace) -> State:
+    if name not in namespace or failed_cells.behind([name], namespace):
+        return State.NOT_RUN
+    text = "" if namespace[name] is ... or namespace[name] is None else str(namespace[name])
+    return State.WRITTEN if text.strip(". \t\n") else State.BLANK
 
 
 def _passed(check: Check, namespace: Namespace) -> str:

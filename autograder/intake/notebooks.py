@@ -12,6 +12,7 @@ MAX_CODE_CHARACTERS = 2_000_000
 MAX_CELLS = 5000
 
 _CONFLICT = re.compile(r"^<{7} .*?^={7}", re.MULTILINE | re.DOTALL)
+_KIT = re.compile(r"^# BEGIN KIT\b.*\n(?:(?!# BEGIN KIT).*\n){1,200}?# END KIT$", re.MULTILINE)
 _SCRIPT_CELL = re.compile(r"^(?=# ?(?:In\[.*\]:|%%(?!\w)))", re.MULTILINE)
 _COLAB_MAGIC = re.compile(
     r"^# Commented out IPython magic.*\n((?:# %%.*\n)(?:#.*\n)*)", re.MULTILINE
@@ -101,8 +102,12 @@ def _source(cell: dict[str, Any]) -> str:
 
 
 def _tidy(source: str) -> str:
-    """One kind of line end, and no half of a surrogate pair, which nothing downstream accepts."""
-    return source.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
+    """One kind of line end, and no half of a surrogate pair, which nothing downstream accepts.
+
+    A packed kit is not the student's code. Empty lines take its place, to keep the numbering.
+    """
+    source = source.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
+    return _KIT.sub(lambda kit: "\n" * kit[0].count("\n"), source)
 
 
 def _script_cells(file: File, text: str) -> list[Cell]:

@@ -1,12 +1,11 @@
-"""Makes a lab's student notebook, its two zips and its solution."""
+"""Makes a lab's one-file notebook, its two zips and its solution."""
 
-import io
 import json
 import re
 import sys
 import tempfile
-import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib.metadata import packages_distributions
 from pathlib import Path
 from typing import Any
@@ -24,11 +23,11 @@ from autograder.labs.handouts import PLOTS, Contents
 from autograder.labs.lesson import lesson
 from autograder.labs.master import Cell
 from autograder.labs.otter_tests import otter_test
-from autograder.labs.packages import with_dependencies
+from autograder.labs.packages import import_names, with_dependencies
+from autograder.labs.packing import TEMPLATES, kit_code, set_up_cell, template, with_kit, zipped
 from autograder.labs.prepare import PreparedLab
 from autograder.settings import FILE_NAME
-
-TEMPLATES = Path(__file__).parents[1] / "templates"
+from labkit.starting import HANDOUTS
 
 _ASSIGN_CONFIG = """\
 # ASSIGNMENT CONFIG
@@ -41,26 +40,28 @@ suppress_no_tests_warning: true
 """
 _OTTER_CONFIG = {"plugins": ["autograder.otter_plugin.JudgePlugin"], "print_summary": False}
 _OPENS_LAB = re.compile(r"(?m)^(from labkit import open_lab|grader = open_lab\(.*\))\s*?(\n|\Z)")
+_CHECKS = re.compile(r"(?m)^grader\.check\w*\([^()\n]*\)$")
+# In a fresh kernel none of our code is there to speak, but the traceback quotes this line.
+_IF_FORGOTTEN = "  # NameError? Run the cells above first."
 
 
 @dataclass(frozen=True)
 class Built:
+    """The two notebooks find labkit beside them. `alone` packs it in."""
+
     lab: PreparedLab
     solution: bytes
     skeleton: bytes
 
-    def generated(self) -> Contents:
-        """The notebook, and what it finds beside labkit. Several labs can share one folder."""
-        lab = self.lab
-        files = {f"checks/{lab.name}/{c.id}.py": otter_test(c, False).encode() for c in lab.checks}
-        if PLOTS in lab.handouts:
-            files[f"pictures/{_plots_module(lab)}.py"] = lab.handouts[PLOTS]
-        return {f"{lab.name}.ipynb": self.skeleton} | files
+    def alone(self, notebook: bytes) -> bytes:
+        return with_kit(notebook, self.lab.name, self._kit_code)
 
     def student_zip(self) -> bytes:
-        files = {name: data for name, data in self.lab.handouts.items() if name != PLOTS}
-        kit = _package(labkit.HOME, "labkit") | self._filled_in(TEMPLATES / "student")
-        return zipped(kit | self.generated() | files)
+        """With the kit unpacked as well, for notebooks that do not carry it."""
+        notebook = {f"{self.lab.name}.ipynb": self.alone(self.skeleton)}
+        return zipped(
+            self._kit() | self._filled_in(TEMPLATES / "student") | notebook | self._data()
+        )
 
     def autograder_zip(self) -> bytes:
         lab, name = self.lab, self.lab.name
@@ -78,7 +79,7 @@ class Built:
             | _shared_code(lab, own)
             | {f"{BUNDLED}/{name}/{path}": content for path, content in own.items()}
             | {
-                "solution.ipynb": self.solution,
+                "solution.ipynb": self.alone(self.solution),
                 "otter_config.json": json.dumps(_OTTER_CONFIG).encode(),
                 FILE_NAME: msgspec.toml.encode(settings),
             }
@@ -86,9 +87,10 @@ class Built:
 
     def write(self, folder: Path) -> list[str]:
         files = {
+            f"{self.lab.name}.ipynb": self.alone(self.skeleton),
             "student.zip": self.student_zip(),
             "autograder.zip": self.autograder_zip(),
-            "solution.ipynb": self.solution,
+            "solution.ipynb": self.alone(self.solution),
         }
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
@@ -96,13 +98,34 @@ class Built:
         return list(files)
 
     def refresh(self, assignments: Path) -> None:
-        generated = self.generated()
+        generated = {f"{self.lab.name}.ipynb": self.skeleton} | self._generated()
         for path in assignments.glob(f"checks/{self.lab.name}/*.py"):
             if path.relative_to(assignments).as_posix() not in generated:
                 path.unlink()
         for name, content in generated.items():
             (assignments / name).parent.mkdir(parents=True, exist_ok=True)
             write_whole(assignments / name, content)
+
+    def _generated(self) -> Contents:
+        """What the notebook finds beside labkit. Several labs can share one folder."""
+        lab = self.lab
+        files = {f"checks/{lab.name}/{c.id}.py": otter_test(c, False).encode() for c in lab.checks}
+        if PLOTS in lab.handouts:
+            files[f"pictures/{_plots_module(lab)}.py"] = lab.handouts[PLOTS]
+        return files
+
+    def _kit(self) -> Contents:
+        return _package(labkit.HOME, "labkit") | self._generated()
+
+    def _data(self) -> Contents:
+        return {name: data for name, data in self.lab.handouts.items() if name != PLOTS}
+
+    @cached_property
+    def _kit_code(self) -> str:
+        data = {f"{HANDOUTS}/{name}": content for name, content in self._data().items()}
+        # One of the names that a package provides is enough to tell that it is there.
+        packages = {import_names([one])[-1]: one for one in self.lab.declared.packages}
+        return kit_code(self._kit() | data, packages)
 
     def _filled_in(self, folder: Path) -> Contents:
         """The templates, with the lab's packages in the guide and in the requirements."""
@@ -130,18 +153,6 @@ def build(lab: PreparedLab) -> Built:
     return Built(lab, solution, skeleton)
 
 
-def zipped(contents: Contents) -> bytes:
-    """The same bytes for the same contents: fixed order, dates and modes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in sorted(contents.items()):
-            member = zipfile.ZipInfo(name)
-            member.create_system = 3  # Unix, so that the modes count wherever this is built
-            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(member, content)  # stored, since zlib's versions compress differently
-    return buffer.getvalue()
-
-
 def _cells(lab: PreparedLab) -> list[Cell]:
     """The lesson, between the cells that every lab has."""
     cells, module = lesson(lab.master, lab.checks, lab.dropped), _plots_module(lab)
@@ -152,13 +163,19 @@ def _cells(lab: PreparedLab) -> list[Cell]:
                 r"(?m)^import plots$", f"from labkit.plots import {module} as plots", source
             )
             source = re.sub(r"(?m)^from plots ", f"from labkit.plots.{module} ", source)
-            cells[index] = Cell("code", source.rstrip())
-    set_up = (
-        (TEMPLATES / "setup_cell.txt").read_text("utf-8").replace("{lab}", json.dumps(lab.name))
+            cells[index] = Cell("code", _with_reminder(source.rstrip()))
+    if opens_with_text := cells[0].kind == "markdown":
+        cells[0] = replace(cells[0], source=f"{cells[0].source}\n\n{template('coming_back.md')}")
+    cells.insert(int(opens_with_text), Cell("code", set_up_cell(lab.name)))
+    cells += (
+        Cell("markdown", template("last_cell.md")),
+        Cell("code", _with_reminder("grader.check_all()")),
     )
-    cells.insert(1 if cells[0].kind == "markdown" else 0, Cell("code", set_up.strip()))
-    ending = Cell("markdown", (TEMPLATES / "last_cell.md").read_text("utf-8").strip())
-    return [*(cell for cell in cells if cell.source), ending, Cell("code", "grader.check_all()")]
+    return [cell for cell in cells if cell.source]
+
+
+def _with_reminder(source: str) -> str:
+    return _CHECKS.sub(rf"\g<0>{_IF_FORGOTTEN}", source)
 
 
 def _plots_module(lab: PreparedLab) -> str:

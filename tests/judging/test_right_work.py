@@ -82,7 +82,7 @@ def test_colab_the_zip_and_the_command_agree(limited, colab, image, on_the_newes
         return
     document = json.loads(files.pop(f"{work.lab}.ipynb"))
     document["cells"] = [c for c in document["cells"] if not is_picture("".join(c["source"]))]
-    folder = write(unzip(limited / work.lab / "student.zip", tmp_path / "colab"), files)
+    folder = write(tmp_path / "colab", files)
     shown = list(map(text_of, execute_with(colab, json.dumps(document), folder)))
     checks = {text.partition(":")[0]: text for text in shown}
     refused = [id for id in zipped.marks if not checks[id].startswith(f"{id}: passed")]

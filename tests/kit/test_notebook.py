@@ -6,12 +6,10 @@ import shutil
 import pytest
 from nbclient.exceptions import CellExecutionError
 
-from support import code_of, edited, execute, run, text_of, unzip, write
+from support import edited, execute, run, text_of, unzip, write
 
 pytestmark = pytest.mark.slow
 
-# A student's Python has no labkit of its own, but the one that runs these tests has.
-HIDE_OURS = "import sys; sys.path[:] = [p for p in sys.path if not p.endswith('assignments')]"
 WRONG_MODEL = "def model(X, W, b):\n    return 1 / (1 + np.exp(-(X * W + b)))"
 SUMMED = "def gradients(A, X, y):\n    return X.T @ (A - y), np.sum(A - y)"
 STEPS = {
@@ -77,21 +75,10 @@ def test_html_in_an_error_stays_text(shown):
     assert "&lt;img src=x&gt;" in shown["html"][0]["data"]["text/html"]
 
 
-def test_a_lone_notebook_works_from_an_uploaded_zip(dist, solution, tmp_path):
-    shutil.copy(dist / "neuron" / "student.zip", tmp_path / "student (1).zip")
-    notebook = edited(solution, before=[HIDE_OURS], after=["import labkit; print(labkit.__file__)"])
-    *_, summary, kit = map(text_of, execute(notebook, tmp_path))
-    assert "12 of 12" in summary
-    assert kit.startswith(str(tmp_path))
-
-
-def test_the_set_up_cell_names_a_missing_kit_or_check_folder(dist, solution, tmp_path):
-    notebook = edited(solution, before=[HIDE_OURS])
-    with pytest.raises(CellExecutionError, match="The folder labkit is missing. Put student.zip"):
-        execute(notebook, tmp_path)
+def test_the_committed_notebook_names_a_missing_check_folder(dist, skeleton, tmp_path):
     shutil.rmtree(unzip(dist / "neuron" / "student.zip", tmp_path) / "checks")
     with pytest.raises(CellExecutionError, match="checks/neuron is missing"):
-        execute(notebook, tmp_path)
+        execute(skeleton, tmp_path)
 
 
 @pytest.mark.parametrize("version", ["3.10", "3.15"])
@@ -109,18 +96,3 @@ def test_the_zip_needs_only_its_own_requirements(dist, solution, environment, tm
     page = (folder / "Copy of neuron.md").read_text("utf-8")
     assert "It looks as if you summed" in page
     assert "10 of 12 questions pass" in page
-
-
-def test_colab_installs_otter_and_other_machines_are_asked_first(
-    dist, solution, environment, tmp_path
-):
-    """Colab is played by a fresh environment with its usual packages, and a mock module."""
-    python = environment(tmp_path / "venv", "pip", "matplotlib", "ipywidgets") / "python"
-    folder = write(
-        tmp_path / "content", {"student.zip": (dist / "neuron/student.zip").read_bytes()}
-    )
-    cells = "\n".join(code_of(solution)) + "\nprint(grader.check_all())"
-    refusal = run([python, "-c", cells], folder, expect=1).stderr
-    assert "%pip install -r requirements.txt" in refusal
-    write(folder, {"google/colab/__init__.py": ""})
-    assert "12 of 12" in run([python, "-c", "import google.colab\n" + cells], folder).stdout
