@@ -11,7 +11,7 @@ from labkit.checking.wording import Feedback
 
 RUN_ABOVE = "Run the cells above: Run > Run All Above Selected Cell (Colab: Runtime > Run before)."
 
-_SUMMARY_WIDTH = 100
+_SUMMARY_WIDTH = 84
 
 
 class State(Enum):
@@ -94,7 +94,7 @@ def _findings(states: list[State], written: dict[str, State]) -> Iterator[str]:
     if not_run or State.NOT_RUN in written.values():
         yield RUN_ABOVE
     elif State.NOT_YET in states:
-        yield "A question's own check says more."
+        yield "Run a question's own check for the whole reason."
 
 
 def _overall(states: list[State], written: dict[str, State]) -> State:
