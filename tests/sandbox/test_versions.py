@@ -151,7 +151,7 @@ def test_these_answers_do_pass_their_checks_on_colab(colab, dist, tmp_path, lab)
     solution = (dist / lab / "solution.ipynb").read_bytes()
     cells = [cell for cell in code_of(solution) if not is_picture(cell)]
     cells += [f"{dedent(code)}\nprint(grader.check_all())" for code in ANSWERS[lab].values()]
-    shown = run([colab / "python", "-c", "\n".join(cells)], folder).stdout
+    shown = run([colab / "python", "-"], folder, input="\n".join(cells)).stdout
     assert len(re.findall(r"\b(\d+) of \1 questions pass", shown)) == len(ANSWERS[lab]), shown
 
 
