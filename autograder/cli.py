@@ -72,13 +72,14 @@ def new(folder: Path, source: str | None) -> None:
     click.echo(f"{folder}: {', '.join(files)}\nNext: neuronlab build {path}")
 
 
-@main.command(short_help="Make each lab's zips for students and for Gradescope.")
+@main.command(short_help="Make each lab's notebook, and its zip for Gradescope.")
 @_labs_argument
 @_dist_option
 def build(labs: tuple[str, ...], out: Path) -> None:
-    """Write OUT/LAB/student.zip, autograder.zip and solution.ipynb, for each LAB or for all.
+    """Write OUT/LAB/LAB.ipynb, two zips and solution.ipynb, for each LAB or for all.
 
-    Give students student.zip alone. In a checkout, this also refreshes assignments/.
+    Give students LAB.ipynb or student.zip, and Gradescope autograder.zip. In a checkout,
+    this also refreshes assignments/.
     """
     prepared = _prepare(labs)
     from autograder.labs.build import build

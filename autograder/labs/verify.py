@@ -36,8 +36,8 @@ def verify(built: Built, archive: Path) -> Iterator[Finding]:
     total = sum(check.points for check in built.lab.checks)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        solution = start_on_gradescope(archive, built.solution, folder / "solution")
-        skeleton = start_on_gradescope(archive, built.skeleton, folder / "skeleton")
+        solution = start_on_gradescope(archive, built.alone(built.solution), folder / "solution")
+        skeleton = start_on_gradescope(archive, built.alone(built.skeleton), folder / "skeleton")
         yield Finding(f"the solution scores {total:g}/{total:g}", _unless_all("passed", solution))
         yield Finding(f"the skeleton scores 0/{total:g}", _unless_all("not attempted", skeleton))
         yield _prove_mistakes(built, folder)

@@ -26,7 +26,7 @@ CHECK = StoredCheck(r"""
 ],
 "mistakes": [
 {"id": "accuracy-of-activations", "explanation": "An activation is hardly ever exactly 0 or 1. Compare y with the predicted labels.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": 0.0}, {"gives": 0.0}, {"gives": 0.0}]], "by_size": false},
-{"id": "accuracy-not-a-fraction", "explanation": "The accuracy is a fraction from 0 to 1, not a count or a percentage.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": 3}, {"gives": 2}, {"gives": 4}], [{"gives": 75.0}, {"gives": 66.666667}, {"gives": 80.0}]], "by_size": true},
+{"id": "accuracy-not-a-fraction", "explanation": "The accuracy is a fraction from 0 to 1, not a count or a percentage.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": 3}, {"gives": 2}, {"gives": 4}], [{"gives": 75.0}, {"gives": 66.666667}, {"gives": 80.0}]], "by_size": false},
 {"id": "accuracy-broadcast", "explanation": "One side of == has been flattened, so numpy compares every prediction with every label. Keep both as columns.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": 0.5}, {"gives": 0.66666667}, {"gives": 0.48}]], "by_size": false},
 {"id": "accuracy-error-rate", "explanation": "That is the fraction that the neuron gets wrong.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": 0.25}, {"gives": 0.33333333}, {"gives": 0.2}]], "by_size": false},
 {"id": "accuracy-threshold-on-z", "explanation": "It compares the weighted sum Z with 0.5. That threshold is for the activation A.", "like": "", "by_shape": false, "untouched": false, "variants": [[{"gives": 0.5}, {"gives": 0.0}, {"gives": 0.4}]], "by_size": false}
