@@ -48,6 +48,8 @@ TRACED = {
     "no edit mends it": ("model", MODEL + "s = X @ W + b\n    out = np.tanh(s) ** 2\n    return out", ["Your s is right", "goes wrong in line 3", "out = np.tanh(s) ** 2"], "line 2"),
     "right after it": ("model", MODEL + "s = np.cbrt(X @ W) + b\n    t = np.tanh(s / 2)\n    return (1 + t) / 2", ["line 2"], "line 3"),
     "in a helper": ("model", "def squash(z):\n    return 1 / (3 + np.exp(-z))\n" + MODEL + "return squash(X @ W + b)", ["line 2 of squash"], "line 4"),
+    "no star": ("cost", COST + "return -np.mean(y * np.log(A) + (1 - y)(np.log(1 - A)))", ["line 2", "a * is missing"], "brackets round it"),
+    "append assigned": ("training", loop("losses.append", "losses = losses.append"), ["do not assign its result"], "stays as it was"),
     "endless if edited": ("cost", COST + "i, total = 0, 0\n    while i < len(y):\n        total += y[i] * np.log(A[i]) + (1 - y[i]) * np.log(1 - A[i])\n        i += 1\n    return np.cbrt(total) + 5", ["wrong value"], "ran out of time"),
 }  # fmt: skip
 

@@ -56,5 +56,7 @@ SIGHTINGS = {
 }
 ADVICE = SLIPS | SIGHTINGS
 
+# These say less than Python's own error does.
+VAGUE = tuple(SLIPS)[tuple(SLIPS).index("extra-line") :]
 # An answer with one of these can behave exactly like a declared mistake that it does not have.
 MISLEADING = ("wrong-size", "typed-size")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from labkit.checking import compare
-from labkit.checking.advice import MISLEADING, SLIPS
+from labkit.checking.advice import MISLEADING, SLIPS, VAGUE
 from labkit.checking.check import (
     Absence,
     Check,
@@ -118,7 +118,8 @@ def _diagnose(
         ):
             return general, mistake
     for finding in facts.trace.findings[:1]:
-        if finding.kind not in ("first-wrong", "among") or not general.id:
+        weak = ("first-wrong", "among", *(VAGUE if outcomes[shown].error else ()))
+        if finding.kind not in weak or not general.id:
             # What was found in the source outweighs what the values suggest.
             return Diagnosis(finding.kind, "", general.seen), None
     return general, None

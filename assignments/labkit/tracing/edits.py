@@ -311,7 +311,7 @@ def _instead_of_operation(node: ast.BinOp) -> Iterator[Edit]:
             text = " ".join([*terms[:start], f"-({inside[1:]})", *terms[end + 1 :]])
             yield Edit("brackets", node, _parsed(text), (inside[1:],))
     for index, term in enumerate(terms):
-        if term.startswith("("):
+        if term.startswith("(") and ast.unparse(_parsed(term)) == term[1:-1]:
             text = " ".join([*terms[:index], term[1:-1], *terms[index + 1 :]])
             yield Edit("extra-brackets", node, _parsed(text), (term[1:-1],))
 

@@ -160,4 +160,4 @@ def _count(one: Print) -> int:
 def _equal(one: Print, other: Print, factor: float = 1) -> bool:
     slack = _TOLERANCE * one.size + 1e-9
     same_size = abs(one.size - abs(factor) * other.size) <= slack
-    return same_size and abs(one.total - factor * other.total) <= slack
+    return same_size and math.isfinite(slack) and abs(one.total - factor * other.total) <= slack

@@ -206,6 +206,6 @@ def standing_still(
     for loop in (one for one in ast.walk(answer) if isinstance(one, ast.For | ast.While)):
         inside = (node for line in loop.body for node in ast.walk(line))
         names = [node.id for node in inside if isinstance(node, ast.Name) and stays(node)]
-        if names:
-            return loop, min(names, key=lambda name: name in bound(loop) | altered(loop))
+        if names := [name for name in names if name not in altered(loop)]:
+            return loop, min(names, key=lambda name: name in bound(loop))
     return None

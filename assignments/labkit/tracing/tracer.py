@@ -59,7 +59,8 @@ def trace(check: Check, namespace: Namespace, seconds: float, sizes_only: bool) 
         return Trace()
     found = Trace()
     clock = overlaid(next(iter(trees)).__globals__, program.clock(seconds))
-    with suppress(OutOfTime, RecursionError), clock, np.errstate(all="ignore"):
+    # It handles code that nobody foresaw, and only adds to a message that stands without it.
+    with suppress(OutOfTime, Exception), clock, np.errstate(all="ignore"):
         for found in _Tracer(check, namespace, trees, sizes_only).findings():  # noqa: B007
             pass
     return found
