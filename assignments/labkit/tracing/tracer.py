@@ -282,6 +282,17 @@ class _Tracer:
                 return Trace()  # the fault may lie on either side of the call
         else:
             function, chain = self._answer, reading.suspects
+        own = {
+            one.name
+            for tree in self._trees.values()
+            for one in ast.walk(tree)
+            if isinstance(one, ast.FunctionDef)
+        }
+        proved = {
+            name for step in reading.steps if step.match is Match.KNOWN for name in step.names
+        }
+        if any(step.reads & own - proved for step in chain):
+            return Trace()  # likewise, where a helper's values could not be followed
         first, last = lines_at_fault(chain, reading.proven)
         finding = self._finding(
             "among" if first < last else "first-wrong", function, first, str(last)
