@@ -57,7 +57,7 @@ def shown(dist, solution, tmp_path_factory):
         ("named", "expected  [[0.3405], [0.1445], [0.283]]"),
         ("error", "in line 2. It looks as if you wrote * between X and W"),
         ("mend first", "Mend model first"),
-        ("picture", "waiting for the checks above"),
+        ("picture", 'waiting for grader.check("model") to pass'),
         ("hint", "hint 1 of 3"),
         ("last hint", "hint 3 of 3"),
         ("typo", 'Did you mean "model"?'),

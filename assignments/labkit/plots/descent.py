@@ -1,5 +1,6 @@
 """Pictures of one neuron's training, for the labs that share them."""
 
+from inspect import unwrap
 from typing import Any
 
 import numpy as np
@@ -30,8 +31,8 @@ def trained_on_xor(artificial_neuron: Answer, model: Answer) -> Figure:
 
 def train(artificial_neuron: Answer, X: Array, y: Array, rate: float, steps: int) -> Any:
     start = {"initialization": lambda *_, **__: tuple(map(np.copy, START))}
-    with replaced(artificial_neuron.__globals__, start, ()):
-        return artificial_neuron(X.copy(), y.copy(), rate, steps)
+    with replaced(unwrap(artificial_neuron).__globals__, start, ()):
+        return artificial_neuron(X, y, rate, steps)
 
 
 def classify(axes: Axes, model: Answer, W: Array, b: Array, label: str = "boundary") -> None:

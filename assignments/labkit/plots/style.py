@@ -1,23 +1,28 @@
 """The look that all pictures share, and the pieces that they are drawn from."""
 
 import io
+import math
+import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, ParamSpec
 
+import IPython.display
 import numpy as np
-from IPython.display import Image, display
-from IPython.utils.capture import capture_output
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from labkit.checking.inspection import is_stub
 from labkit.checking.values import Array
+from labkit.plots.answers import Answers, CannotDraw
+from labkit.plots.canvas import DPI
+from labkit.plots.explorer import Explorer
 
 # Okabe and Ito's colours, which stay distinct with every common kind of colour blindness.
 BLUE, ORANGE, GREEN, RED, PURPLE = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7"
 INK, GREY = "#222222", "#888888"
 CLASS_COLOURS, CLASS_MARKERS = (BLUE, ORANGE, GREEN), ("o", "^", "s")
+LINE_COLOURS, CURVE_COLOURS = (INK, RED, GREEN, PURPLE), (BLUE, RED, GREEN, PURPLE)
 LINE_STYLES = ("-", "--", ":", "-.")
 
 Answer = Callable[..., Any]
@@ -36,30 +41,28 @@ def picture(draw: Callable[P, Any]) -> Callable[P, None]:
             names = dict.fromkeys(getattr(stub, "__name__", "your answer") for stub in stubs)
             print(f"This picture is waiting for: {', '.join(names)}.")
             return
-        shown = attempt(lambda: draw(*args, **keywords))
-        if isinstance(shown, str):
-            print(shown)
-        else:
-            display(Image(png(shown)) if isinstance(shown, Figure) else shown)
+        answers = Answers((*args, *keywords.values()), sys._getframe(1).f_globals)
+        tamed: Any = [answers.tamed(arg) for arg in args]
+        named: Any = {name: answers.tamed(arg) for name, arg in keywords.items()}
+        try:
+            shown = answers.run(lambda: draw(*tamed, **named))
+            if isinstance(shown, Explorer):
+                shown.show(answers)
+                return
+            if isinstance(shown, Figure):
+                shown = IPython.display.Image(answers.run(lambda: png(shown)))
+            if answers.warning:
+                print(answers.warning)
+            IPython.display.display(shown)
+        except CannotDraw as reason:
+            print(reason)
 
     return show
 
 
-def attempt(draw: Callable[[], Any]) -> Any:
-    """What `draw` returns, or a polite sentence. The checks explain errors better than we can."""
-    try:
-        with capture_output(), np.errstate(all="ignore"):
-            return draw()
-    except Exception as error:
-        return (
-            "This picture is waiting for the checks above to pass. "
-            f"({type(error).__name__}: {str(error)[:120]})"
-        )
-
-
 def png(figure: Figure) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=90)
+    figure.savefig(buffer, format="png", dpi=DPI)
     return buffer.getvalue()
 
 
@@ -81,11 +84,11 @@ def points(
     labels: Sequence[str] = ("x1", "x2"),
 ) -> None:
     """Draws the examples, and fixes the view on them."""
-    size = 90 if len(X) < 10 else 28
+    size = 9.5 if len(X) < 10 else 5.5
     for label, name in enumerate(classes):
-        colour, marker = CLASS_COLOURS[label], CLASS_MARKERS[label]
+        look: Any = {"color": CLASS_COLOURS[label], "marker": CLASS_MARKERS[label], "ms": size}
         x1, x2 = X[np.ravel(y) == label].T
-        axes.scatter(x1, x2, size, colour, marker=marker, label=name, ec="white", lw=0.4, zorder=3)
+        axes.plot(x1, x2, ls="", label=name, mec="white", mew=0.4, zorder=3, **look)
     margin = np.maximum(0.12 * np.ptp(X, axis=0), 0.4)
     xlim, ylim = np.column_stack([X.min(axis=0) - margin, X.max(axis=0) + margin])
     axes.set(xlim=xlim, ylim=ylim, xlabel=labels[0], ylabel=labels[1])
@@ -104,7 +107,7 @@ def boundary(
 ) -> None:
     """Where the surface crosses the level. A contour copes with curves and vertical lines."""
     x1, x2, values = sample(axes, surface)
-    colour, dashes = (INK, RED, GREEN, PURPLE)[style % 4], LINE_STYLES[style % 4]
+    colour, dashes = LINE_COLOURS[style % 4], LINE_STYLES[style % 4]
     if values.min() < level < values.max():
         lines = axes.contour(x1, x2, values, [level], colors=colour, linestyles=dashes)
         lines.set(linewidth=1.8, zorder=2 + style / 10)  # dashes stay visible over a solid line
@@ -118,10 +121,17 @@ def sample(axes: Axes, surface: Surface, steps: int = 120) -> tuple[Array, Array
     return x1, x2, values.reshape(x1.shape)
 
 
-def curves(axes: Axes, named: dict[str, Any], xlabel: str, ylabel: str, x: Any = None) -> None:
+def curves(
+    axes: Axes,
+    named: dict[str, Any],
+    xlabel: str,
+    ylabel: str,
+    x: Any = None,
+    colours: Sequence[str] = CURVE_COLOURS,
+) -> None:
     """A line for each name, against x, or else against 0, 1, 2 and so on."""
     for index, (name, values) in enumerate(named.items()):
-        colour, dashes = (BLUE, RED, GREEN, PURPLE)[index % 4], LINE_STYLES[index % 4]
+        colour, dashes = colours[index % 4], LINE_STYLES[index % 4]
         heights = np.ravel(list(values))
         axes.plot(
             range(len(heights)) if x is None else x,
@@ -137,16 +147,29 @@ def curves(axes: Axes, named: dict[str, Any], xlabel: str, ylabel: str, x: Any =
 
 def percent_right(labels: Any, y: Array) -> str:
     wrong = np.count_nonzero(np.ravel(labels) != y.ravel())
-    return f"{1 - wrong / y.size:.0%} right"
+    return f"{percent(1 - wrong / y.size)} right"
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that it never claims a goal which was just missed."""
+    return f"{math.floor(round(1000 * share, 6)) / 10:g}%" if math.isfinite(share) else "nan"
+
+
+def ceiling(values: Any) -> float:
+    """A top for an explorer's axis, which seldom changes from one frame to the next."""
+    finite = np.ravel(values)[np.isfinite(np.ravel(values))]
+    return 0.75 * 2 ** math.ceil(math.log2(max(finite.max(initial=0) / 0.75, 1)))
 
 
 def legend(axes: Axes) -> None:
     """Below the axes, where it hides nothing."""
-    count = len(axes.get_legend_handles_labels()[1])
+    labels, old = axes.get_legend_handles_labels()[1], axes.get_legend()
+    if old and labels == [text.get_text() for text in old.get_texts()]:
+        return  # an explorer's next frame
     axes.legend(
         loc="upper center",
         bbox_to_anchor=(0.5, -0.17),
-        ncols=count if count < 4 else 2,
+        ncols=len(labels) if len(labels) < 4 else 2,
         frameon=False,
         fontsize=9,
     )
