@@ -32,7 +32,6 @@ def leaves() -> Figure:
 def starting_lines(initialization: Answer) -> Figure:
     figure, (axes,) = style.panels("Three untrained neurons", width=5.5)
     _plants(axes)
-    np.random.seed()  # a picture leaves the generator as it was, so each run would be the same
     for number in range(3):
         W, b = initialization(plants()[0])
         weights = np.append(b, W)
@@ -153,7 +152,7 @@ def by_hand_and_trained(and_weights: Any, artificial_neuron: Answer, model: Answ
 
 @picture
 def fitted_or(or_fit: Answer) -> Figure:
-    weights = weights_of(or_fit(*noisy_gate("OR")), "The result")
+    weights = weights_of(train(or_fit, *noisy_gate("OR")), "The result")
     figure, (axes,) = style.panels("OR, fresh examples: " + triple(weights), width=5.5)
     style.points(axes, *noisy_gate("OR", seed=1))
     style.regions(axes, line(weights), 0)

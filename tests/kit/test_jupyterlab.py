@@ -82,7 +82,7 @@ def test_a_student_mends_an_answer_and_moves_a_slider(page, notebook_url):
     expect(message).to_contain_text("The public check passed")
 
     explorer = run_cell(page, "plots.explore_gates()")
-    picture = explorer.locator("img.widget-image")
+    picture = explorer.locator(".jp-RenderedImage img")
     before = picture.get_attribute("src")
     w0 = explorer.locator(".widget-slider", has_text="w0")
     w0.locator(".noUi-base").click(position={"x": 25, "y": 2})

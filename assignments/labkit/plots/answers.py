@@ -1,7 +1,7 @@
 """Runs a student's answers for a picture, and says what is amiss with them."""
 
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import wraps
 from types import CodeType, FunctionType
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ from labkit.checking.compare import split
 from labkit.checking.values import as_array
 from labkit.running.deadline import OutOfTime, deadline
 from labkit.running.left_out import Namespace
-from labkit.running.live import as_graded
+from labkit.running.live import as_graded, overlaid
 
 # A picture asks more of an answer than its check does.
 SECONDS = 10
@@ -80,20 +80,27 @@ class Answers:
                 f"loop in {', '.join(self._checks or self._code) or 'your code'}."
             ) from None
         except (Exception, SystemExit) as error:
-            if not self._checks:  # there is no check to explain it
+            if "grader" not in self._namespace:  # a master notebook, whose author wants the trace
                 raise
-            passing = _calls(check.id for check in self._checks.values())
-            unlucky = (
-                f"This picture's data led to a {type(error).__name__}, although {passing} passed. "
-                "Does your code work for every size and value? The grader tries others too."
-            )
-            raise CannotDraw(waiting if self._failing else unlucky) from None
+            raise CannotDraw(waiting if self._failing else self._unexplained(error)) from None
 
-    def _as_graded(self) -> Any:
+    def _unexplained(self, error: BaseException) -> str:
+        failed = f"This picture could not be drawn ({type(error).__name__})"
         if not self._checks:
-            return ExitStack()
-        terms = next(iter(self._checks.values())).lab
-        return as_graded(self._namespace, terms.packages, terms.statement_seconds * SHARE_OF_LIMITS)
+            return f"{failed}. Run the cells above again: a name that it uses may have changed."
+        passing = _calls(check.id for check in self._checks.values())
+        return f"{failed}, although {passing} passed. Does your code work for every size and value?"
+
+    @contextmanager
+    def _as_graded(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            if self._checks:
+                terms = next(iter(self._checks.values())).lab
+                slow = terms.statement_seconds * SHARE_OF_LIMITS
+                stack.enter_context(as_graded(self._namespace, terms.packages, slow))
+            # Turning an array into text at each step would take longer than the step.
+            stack.enter_context(overlaid(self._namespace, {"print": lambda *_, **__: None}))
+            yield
 
 
 def _calls(ids: Iterable[str]) -> str:

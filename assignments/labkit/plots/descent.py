@@ -29,10 +29,11 @@ def trained_on_xor(artificial_neuron: Answer, model: Answer) -> Figure:
     return figure
 
 
-def train(artificial_neuron: Answer, X: Array, y: Array, rate: float, steps: int) -> Any:
+def train(answer: Answer, *args: Any) -> Any:
+    """Calls an answer that trains, with START in place of what `initialization` gives."""
     start = {"initialization": lambda *_, **__: tuple(map(np.copy, START))}
-    with replaced(unwrap(artificial_neuron).__globals__, start, ()):
-        return artificial_neuron(X, y, rate, steps)
+    with replaced(unwrap(answer).__globals__, start, ()):
+        return answer(*args)
 
 
 def classify(axes: Axes, model: Answer, W: Array, b: Array, label: str = "boundary") -> None:

@@ -82,4 +82,4 @@ def _fill_table(axes: Axes, gate: str, weights: Array) -> None:
 
 
 def _cell(axes: Axes, column: int, row: int, text: str, **look: Any) -> None:
-    axes.text(column, row, text, ha="center", va="center", **look)
+    axes.text(column, row, text, ha="center", va="center_baseline", **look)
