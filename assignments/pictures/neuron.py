@@ -1,5 +1,6 @@
 """Pictures for the neuron lab."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,7 @@ def cost_of_one_example(cost: Answer) -> Figure:
     figure, (axes,) = style.panels("Sure and wrong costs the most", width=5.5)
     A = np.linspace(0.01, 0.99, 99)
     for label in (0, 1):
-        costs = [np.ravel(cost(np.array([[a]]), np.array([[label]]))) for a in A]
+        costs = [cost(np.array([[a]]), np.array([[label]])) for a in A]
         colour, dashes = style.CLASS_COLOURS[label], style.LINE_STYLES[label]
         axes.plot(A, costs, color=colour, linestyle=dashes, label=f"y = {label}")
     axes.set(xlabel="activation A", ylabel="cost")
@@ -106,18 +107,24 @@ def training(artificial_neuron: Answer, model: Answer, predict: Answer) -> Explo
     """Scrub through training, step by step."""
     X, y = plants()
 
-    def frame(step: int, rate: float) -> Figure:
-        losses = train(artificial_neuron, X, y, rate, 100)[2]
-        W, b = train(artificial_neuron, X, y, rate, step)[:2] if step else START
-        accuracy = style.percent_right(predict(X, W, b), y)
-        figure, (curve, plane) = style.panels("Loss", f"After {step} steps: {accuracy}")
+    figure, (curve, plane) = style.panels("Loss", "")
+
+    @cache
+    def trained(rate: float, steps: int) -> Any:
+        return train(artificial_neuron, X, y, rate, steps)
+
+    def frame(step: int, rate: float) -> None:
+        losses = trained(rate, 100)[2]
+        W, b = trained(rate, step)[:2] if step else START
         style.curves(curve, {"loss": losses}, "step", "cost")
+        curve.set(xlim=(-3, 103), ylim=(0, style.ceiling(losses)))
         curve.axvline(step, color=style.GREY, linestyle=":")
+        plane.title.set_text(f"After {step} steps: {style.percent_right(predict(X, W, b), y)}")
         _plants(plane)
         classify(plane, model, W, b)
-        return figure
 
-    return Explorer(frame, step=slider(100, 0, 100), rate=slider(0.1, 0.02, 1, 0.02))
+    # In tens, as an answer that reports every n_iter // 10 steps cannot take fewer.
+    return Explorer(figure, frame, step=slider(100, 0, 100, 10), rate=slider(0.1, 0.02, 1, 0.02))
 
 
 @picture
@@ -127,7 +134,7 @@ def boundary_line(decision_boundary: Answer) -> Figure:
     _plants(axes)
     style.regions(axes, line(np.append(b, W)), 0)
     x1 = np.linspace(*axes.get_xlim(), 20)
-    axes.plot(x1, np.ravel(decision_boundary(x1, W, b)), color=style.INK, label="your line")
+    axes.plot(x1, decision_boundary(x1, W, b), color=style.INK, label="your line")
     style.legend(axes)
     return figure
 
@@ -145,7 +152,7 @@ def by_hand_and_trained(and_weights: Any, artificial_neuron: Answer, model: Answ
 
 @picture
 def fitted_or(or_fit: Answer) -> Figure:
-    weights = weights_of(or_fit(*noisy_gate("OR")), "The result")
+    weights = weights_of(train(or_fit, *noisy_gate("OR")), "The result")
     figure, (axes,) = style.panels("OR, fresh examples: " + triple(weights), width=5.5)
     style.points(axes, *noisy_gate("OR", seed=1))
     style.regions(axes, line(weights), 0)

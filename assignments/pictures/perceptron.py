@@ -1,10 +1,12 @@
-"""Pictures for the perceptron lab. An answer may change its arguments, so it gets copies."""
+"""Pictures for the perceptron lab."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import FancyArrowPatch
 from matplotlib.ticker import MaxNLocator
 
 from labkit.checking.values import Array
@@ -18,6 +20,13 @@ from labkit.plots.style import Answer, picture
 
 _TWO_POINTS = np.array([[10.0, -8.0], [10.0, 5.0]]), np.array([0, 1])
 _STEPS = 24  # enough for AND, the slowest gate that settles
+# By whether the prediction was right, and whether the weights moved.
+_VERDICTS = {
+    (True, False): "right, no change",
+    (False, True): "wrong, so it learns",
+    (False, False): "wrong, but w did not change",
+    (True, True): "right, but w changed",
+}
 
 
 @picture
@@ -38,7 +47,7 @@ def steps(step: Answer) -> Figure:
     figure, row = style.panels(*(f"Your step, theta = {t:g}" for t in thresholds), height=2.8)
     z = np.linspace(-3, 3, 601)
     for axes, theta in zip(row, thresholds, strict=True):
-        axes.plot(z, np.asarray(step(z.copy(), theta), float), color=style.BLUE)
+        axes.plot(z, step(z, theta), color=style.BLUE)
         axes.plot(theta, float(step(np.array([theta]), theta)[0]), "o", color=style.RED, ms=9)
         axes.set(xlabel="weighted sum z", ylabel="output", yticks=(0, 1))
     return figure
@@ -50,7 +59,7 @@ def sliding_line(weighted_sum: Answer, with_ones: Answer) -> Figure:
     _square(axes, -3, 3)
 
     def z(w0: float) -> style.Surface:
-        return lambda X: weighted_sum(np.asarray(with_ones(X)), np.array([w0, 2.0, 1.0]), 0.0)
+        return lambda X: weighted_sum(with_ones(X), np.array([w0, 2.0, 1.0]), 0.0)
 
     for number, w0 in enumerate((0, -4, 4)):
         style.boundary(axes, z(w0), 0, f"w0 = {w0}", number)
@@ -64,15 +73,15 @@ def two_sides(predict: Answer) -> Figure:
     w = np.array([2.0, 2.0, 1.0])
     figure, (axes,) = style.panels(f"Your predictions for {_triple(w)}", width=5.2, height=4.5)
     X = np.random.RandomState(0).uniform(-2.8, 2.8, (40, 2))
-    _plane(axes, predict, w, X, np.asarray(predict(X.copy(), w.copy())), (-3, 3))
+    _plane(axes, predict, w, X, predict(X, w), (-3, 3))
     return figure
 
 
 @picture
 def one_update(predict: Answer, update: Answer) -> Figure:
     x, before = np.array([1.0, 2.0]), np.array([0.0, 1.0, -1.5])
-    prediction = int(predict(np.array([x]), before.copy())[0])
-    after = np.ravel(update(x.copy(), 1, prediction, before.copy(), 1.0))
+    prediction = int(predict(np.array([x]), before)[0])
+    after = np.ravel(update(x, 1, prediction, before, 1.0))
     titles = f"Before: {_triple(before)}", f"After: {_triple(after)}"
     figure, row = style.panels(*titles, height=4.5)
     for axes, w in zip(row, (before, after), strict=True):
@@ -84,24 +93,32 @@ def one_update(predict: Answer, update: Answer) -> Figure:
 def explore_learning(predict: Answer, train_epoch: Answer, gate: str = "AND") -> Explorer:
     """Scrub through the learning of a gate, one example at a time."""
 
-    def frame(gate: str, step: int) -> Figure:
-        X, y = _gate(gate)
-        path = _path(train_epoch, X, y)
+    figure, (plane, curves) = style.panels("", "", height=4.5)
+    strips = _weight_strips(curves)
+
+    @cache
+    def path_of(gate: str) -> Array:
+        return _path(train_epoch, *_gate(gate))
+
+    def frame(gate: str, step: int) -> None:
+        (X, y), path = _gate(gate), path_of(gate)
         w, (epoch, row) = path[step], divmod(step - 1, len(X))
         title = "Before the first example"
         if step:
-            verdict = "right, no change" if (w == path[step - 1]).all() else "wrong, so it learns"
+            right = predict(X[[row]], path[step - 1])[0] == y[row]
+            verdict = _VERDICTS[bool(right), not np.array_equal(w, path[step - 1])]
             title = f"Epoch {epoch + 1}, ({X[row, 0]:g}, {X[row, 1]:g}): {verdict}"
-        figure, (plane, curves) = style.panels(title, f"Step {step}: {_triple(w)}", height=4.5)
-        _plane(plane, predict, w, X, y, (-1.6, 2.6), scale=0.4)
-        if step:
             plane.plot(*X[row], "o", ms=20, mfc="none", color=style.INK, zorder=4)
-        _weight_curves(curves, path, step)
-        return figure
+        plane.title.set_text(title)
+        curves.title.set_text(f"Step {step}: {_triple(w)}" + ("" if w[1:].any() else ", no line"))
+        _plane(plane, predict, w, X, y, _view_of(path), scale=0.4)
+        for strip, values in zip(strips, path.T, strict=True):
+            strip.plot(values, ".-", color=style.BLUE)
+            strip.plot(step, values[step], "o", color=style.RED)
+            strip.set_ylim(values.min() - 0.6, values.max() + 0.6)
 
-    gates = choice(*GATES)
-    gates.value = gate.upper()
-    return Explorer(frame, gate=gates, step=slider(4, 0, _STEPS))
+    gates = choice(*GATES, value=gate.upper())
+    return Explorer(figure, frame, gate=gates, step=slider(4, 0, _STEPS))
 
 
 @picture
@@ -109,7 +126,7 @@ def two_points(predict: Answer, train: Answer) -> Figure:
     X, y = _TWO_POINTS
     figure, row = style.panels("", "", height=4.7)
     for axes, start in zip(row, (np.zeros(3), np.array([9.0, 5.0, -4.0])), strict=True):
-        w = np.ravel(train(X.copy(), y.copy(), start.copy(), 1.0, 20)[0])
+        w = np.ravel(train(X, y, start, 1.0, 20)[0])
         axes.set_title(f"From {_triple(start)} to {_triple(w)}", fontsize=11)
         _plane(axes, predict, w, X, y, (-16, 16))
     return figure
@@ -146,23 +163,33 @@ def _path(train_epoch: Answer, X: Array, y: Array) -> Array:
     path = [np.zeros(3)]
     for step in range(_STEPS):
         rows = [step % len(X)]
-        path.append(np.ravel(train_epoch(X[rows], y[rows], path[-1].copy(), 1.0)[0]))
+        path.append(np.ravel(train_epoch(X[rows], y[rows], path[-1], 1.0)[0]))
     return np.array(path)
 
 
-def _weight_curves(axes: Axes, path: Array, step: int) -> None:
+def _view_of(path: Array) -> tuple[float, float]:
+    """Around the corners, and wide enough for the line of every step."""
+    reach = max([2.1, *(abs(_foot(w, 0.5) - 0.5).max() + 0.8 for w in path if w[1:].any())])
+    return 0.5 - reach, 0.5 + reach
+
+
+def _foot(w: Array, middle: float) -> Array:
+    """The point of the boundary that is nearest the middle of the view."""
+    return middle - line(w)(np.full((1, 2), middle)) * w[1:] / np.sum(w[1:] ** 2)
+
+
+def _weight_strips(axes: Axes) -> list[Axes]:
     """A strip for each weight, since whole numbers on shared axes would hide one another."""
     axes.set_axis_off()
-    for index, values in enumerate(path.T):
-        strip = axes.inset_axes((0, 0.69 - 0.345 * index, 1, 0.29))
-        strip.plot(values, ".-", color=style.BLUE)
-        strip.plot(step, values[step], "o", color=style.RED)
-        strip.set(ylabel=f"w{index}", xticks=range(0, _STEPS + 1, 4), ymargin=0.2)
+    strips = [axes.inset_axes((0, 0.69 - 0.345 * index, 1, 0.29)) for index in range(3)]
+    for index, strip in enumerate(strips):
+        strip.set(ylabel=f"w{index}", xticks=range(0, _STEPS + 1, 4), xlim=(-1, _STEPS + 1))
         strip.yaxis.set_major_locator(MaxNLocator(4, integer=True))
         strip.tick_params(labelbottom=index == 2)
         strip.spines[["top", "right"]].set_visible(False)
         strip.grid(axis="x", alpha=0.4)
     strip.set_xlabel("step (an epoch ends at each grid line)")
+    return strips
 
 
 def _plane(
@@ -177,13 +204,10 @@ def _plane(
     """The examples, what is predicted around them, the boundary and the weight vector."""
     style.points(axes, X, y)
     _square(axes, *view)
-    style.regions(axes, lambda grid: predict(grid, w.copy()))
+    style.regions(axes, lambda grid: predict(grid, w))
     style.boundary(axes, line(w), 0)
-    if w[1:].any():
-        # The arrow stands on the point of the boundary that is nearest the middle of the view.
-        middle = np.full((1, 2), np.mean(view))
-        foot = middle[0] - line(w)(middle) * w[1:] / np.sum(w[1:] ** 2)
-        _arrow(axes, foot, scale * w[1:], "(w1, w2)" if scale == 1 else f"{scale} × (w1, w2)")
+    foot = _foot(w, sum(view) / 2) if w[1:].any() else np.full(2, np.nan)
+    _arrow(axes, foot, scale * w[1:], "(w1, w2)" if scale == 1 else f"{scale} × (w1, w2)")
     style.legend(axes)
 
 
@@ -193,9 +217,12 @@ def _square(axes: Axes, low: float, high: float) -> None:
 
 
 def _arrow(axes: Axes, foot: Array, vector: Array, label: str) -> None:
-    to_scale: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1}
-    axes.quiver(*foot, *vector, color=style.RED, width=0.012, zorder=5, **to_scale)
-    axes.plot([], [], color=style.RED, marker=r"$\rightarrow$", ms=16, ls="", label=label)
+    if vector.any():
+        look: Any = {"arrowstyle": "-|>", "color": style.RED, "lw": 2, "shrinkA": 0, "shrinkB": 0}
+        axes.add_artist(
+            FancyArrowPatch(tuple(foot), tuple(foot + vector), mutation_scale=16, zorder=5, **look)
+        )
+    axes.plot([], [], ">-", color=style.RED, label=label)
 
 
 def _triple(w: Array) -> str:

@@ -16,12 +16,13 @@ from labkit.plots.explorer import Explorer, choice, slider
 from labkit.plots.style import Answer, picture
 
 _STRENGTHS = "0", "0.0001", "0.001", "0.01", "0.1", "1"
+_EPOCHS = 20
 
 
 @picture
 def or_from_zero(first_step: Answer, model: Answer) -> Figure:
     X, y = truth_table("OR")
-    W, b = first_step(X.copy(), y, 2.0)
+    W, b = first_step(X, y, 2.0)
     figure, axes = style.panels("OR, from zero weights", "After your step, at rate 2")
     _or_outputs(axes[0], model(X, np.zeros((2, 1)), np.zeros(1)))
     _or_outputs(axes[1], model(X, W, b))
@@ -33,7 +34,7 @@ def two_losses(squared_error: Answer, sigmoid: Answer, cost: Answer, gradients: 
     figure, (heights, slopes) = style.panels("The loss of one example with y = 1", "Its pull on b")
     z, one = np.linspace(-6, 6, 121), np.ones((1, 1))
     outputs = sigmoid(z).reshape(-1, 1, 1)
-    squared = [squared_error(A.copy(), one.copy(), one.copy()) for A in outputs]
+    squared = [squared_error(A, one, one) for A in outputs]
     losses = {
         "cross-entropy": [cost(A, one) for A in outputs],
         "squared error": [loss for loss, _, _ in squared],
@@ -56,7 +57,7 @@ def large_logits(logit_cost: Answer, sigmoid: Answer, cost: Answer) -> Figure:
         z = np.linspace(-reach, reach, 401)
         through_A = np.array([cost(sigmoid(Z), y) for Z in z.reshape(-1, 1, 1)])
         costs = {
-            "your logit_cost": [logit_cost(Z.copy(), y) for Z in z.reshape(-1, 1, 1)],
+            "your logit_cost": [logit_cost(Z, y) for Z in z.reshape(-1, 1, 1)],
             "cost(sigmoid(Z), y), where finite": through_A,
         }
         style.curves(axes, costs, "logit z", "cost", z)
@@ -71,7 +72,7 @@ def nudge_sizes(numerical_gradients: Answer, model: Answer, gradients: Answer) -
     (X, y), W, b = plants(), np.array([[0.9], [0.4]]), np.array([-0.6])
     exact = gradients(model(X, W, b), X, y)[0]
     sizes = np.logspace(-14, 0, 43)
-    measured = [numerical_gradients(X, y, W.copy(), b.copy(), h)[0] for h in sizes]
+    measured = [numerical_gradients(X, y, W, b, h)[0] for h in sizes]
     gaps = {
         name: [abs(np.ravel(dW) - formula.ravel()).max() for dW in measured]
         for name, formula in (("gradients", exact), ("a formula that is 1% off", 1.01 * exact))
@@ -86,29 +87,34 @@ def explore_descent(descend: Answer, model: Answer) -> Explorer:
     """Stochastic, mini-batch and batch descent, side by side."""
     X, y = plants()
 
-    def frame(batch_size: int, rate: float, epochs: int) -> Figure:
-        sizes = {"stochastic (1)": 1, f"mini-batch ({batch_size})": batch_size, "batch (100)": 100}
-        figure, (curve, plane) = style.panels("Loss after each epoch", "Where each one ends")
+    figure, (curve, plane) = style.panels("", "Where each one ends")
+    curve.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+    @cache
+    def fit(size: int, rate: float, epochs: int) -> Any:
+        return descend(X, y, size, rate, epochs)
+
+    def frame(batch_size: int, rate: float, epochs: int) -> None:
+        sizes = {"stochastic (1)": 1, "mini-batch": batch_size, "batch (100)": 100}
+        curve.title.set_text(f"Loss after each epoch (mini-batches of {batch_size})")
         style.points(plane, X, y, PLANT_CLASSES, PLANT_FEATURES)
         losses = {}
         for index, (name, size) in enumerate(sizes.items()):
-            W, b, losses[name] = descend(X.copy(), y.copy(), size, rate, epochs)
+            W, b, losses[name] = fit(size, rate, epochs)
             style.boundary(plane, _outputs(model, W, b), 0.5, name, index)
-        style.curves(curve, losses, "epoch", "cost on all 100 plants", np.arange(epochs) + 1)
-        curve.lines[0].set_color(style.INK)  # as its boundary is
-        curve.set_ylim(bottom=0)
-        curve.xaxis.set_major_locator(MaxNLocator(integer=True))
-        style.legend(curve)
-        return figure
+        epoch = np.arange(epochs) + 1
+        # In the colours of their boundaries.
+        style.curves(curve, losses, "epoch", "cost on all 100 plants", epoch, style.LINE_COLOURS)
+        curve.set(xlim=(0, _EPOCHS), ylim=(0, style.ceiling(list(losses.values()))))
 
-    rate = slider(0.2, 0.1, 5, 0.1)
-    return Explorer(frame, batch_size=slider(16, 2, 99), rate=rate, epochs=slider(20, 2, 40))
+    rate, epochs = slider(0.2, 0.1, 5, 0.1), slider(10, 10, _EPOCHS)
+    return Explorer(figure, frame, batch_size=slider(16, 2, 99), rate=rate, epochs=epochs)
 
 
 @picture
 def trained_on_or(train: Answer, model: Answer, cost: Answer) -> Figure:
     X, y = truth_table("OR")
-    W, b, losses = train(X.copy(), y.copy(), 0.01, 1000)
+    W, b, losses = train(X, y, 0.01, 1000)
     found = "W = ({:.2f}, {:.2f}), b = {:.2f}".format(*np.append(W, b))
     figure, (curve, bars) = style.panels("OR, at rate 0.01", found)
     undecided = [cost(np.full(y.shape, 0.5), y)] * len(losses)
@@ -133,7 +139,7 @@ def two_sets(split: Answer) -> Figure:
 def memorizing(accuracy: Answer, split: Answer, descend: Answer, model: Answer) -> Figure:
     X_train, X_test, y_train, y_test = _split_plants(split)
     train, test = (_bumps(X_train), y_train), (_bumps(X_test), y_test)
-    steps = np.geomspace(3, 4000, 10).round().astype(int)
+    steps = np.geomspace(10, 4000, 10).round().astype(int)
     fits = [descend(*train, len(y_train), 4.0, int(count))[:2] for count in steps]
     figure, (curve, plane) = style.panels(
         "225 features, 80 examples", "The training set, at the end"
@@ -144,33 +150,34 @@ def memorizing(accuracy: Answer, split: Answer, descend: Answer, model: Answer) 
     }
     style.curves(curve, scores, "steps of batch descent", "accuracy", steps)
     curve.set(xscale="log", ylim=(0.5, 1.02))
-    _bumpy_regions(plane, X_train, y_train, _outputs(model, *fits[-1]))
+    _some_plants(plane, X_train, y_train)
+    _divide(plane, lambda X: model(_bumps(X), *fits[-1]))
     return figure
 
 
 @picture
 def explore_l2(train_l2: Answer, accuracy: Answer, split: Answer, model: Answer) -> Explorer:
     """Choose the strength, and watch the decision regions and both accuracies."""
-    X_train, X_test, y_train, y_test = _split_plants(split)
-    sets = {"Train": (X_train, y_train), "Test": (X_test, y_test)}
+    X_train, _, y_train, _ = _split_plants(split)
+    sets = {"Training": (X_train, y_train), "Validation": plants(100, seed=5)}
+    figure, row = style.panels("", "")
 
     @cache
     def fit(strength: str) -> Any:
         rate = 4 / (1 + 4 * float(strength))  # a fast step overshoots under a strong penalty
-        return train_l2(_bumps(X_train), y_train, float(strength), rate, 4000)
+        W, b = train_l2(_bumps(X_train), y_train, float(strength), rate, 4000)
+        return W, b, style.sample(row[0], lambda X: model(_bumps(X), W, b))[2]
 
-    def frame(strength: str) -> Figure:
-        W, b = fit(strength)
-        shares = {name: np.ravel(accuracy(_bumps(X), y, W, b))[0] for name, (X, y) in sets.items()}
-        figure, row = style.panels(*(f"{name}: {one:.0%} right" for name, one in shares.items()))
-        figure.suptitle(f"Strength {strength}: weights from {np.min(W):.2f} to {np.max(W):.2f}")
+    def frame(strength: str) -> None:
         for axes, (X, y) in zip(row, sets.values(), strict=True):
-            _bumpy_regions(axes, X, y, _outputs(model, W, b))
-        return figure
+            _some_plants(axes, X, y)
+        W, b, outputs = fit(strength)
+        figure.suptitle(f"Strength {strength}: weights from {np.min(W):.2f} to {np.max(W):.2f}")
+        for axes, (name, (X, y)) in zip(row, sets.items(), strict=True):
+            axes.title.set_text(f"{name} set: {style.percent(accuracy(_bumps(X), y, W, b))} right")
+            _divide(axes, lambda _: outputs)
 
-    strength = choice(*_STRENGTHS)
-    strength.value = "0.001"
-    return Explorer(frame, strength=strength)
+    return Explorer(figure, frame, strength=choice(*_STRENGTHS, value="0.001"))
 
 
 @picture
@@ -180,33 +187,29 @@ def explore_threshold(precision_recall: Answer, model: Answer) -> Explorer:
     W, b = np.array([[-1.0], [1.0]]), np.zeros(1)
     A = model(X, W, b)
 
-    def scores(threshold: float) -> Array:
-        return np.hstack(precision_recall(A.copy(), y.copy(), threshold))
+    precisions, recalls = np.transpose([precision_recall(A, y, level) for level in np.unique(A)])
+    figure, (plane, curve) = style.panels("", "")
+    curve.plot(recalls, precisions, color=style.BLUE, label="every threshold")
+    curve.set(xlabel="recall", ylabel="precision", xlim=(0, 1.03), ylim=(0.4, 1.03))
 
-    precisions, recalls = np.transpose([scores(threshold) for threshold in np.unique(A)])
-
-    def frame(threshold: float) -> Figure:
-        precision, recall = scores(threshold)
-        title = f"Precision {precision:.0%}, recall {recall:.0%}"
-        figure, (plane, curve) = style.panels(f"Flagged where A ≥ {threshold:.2f}", title)
+    def frame(threshold: float) -> None:
+        precision, recall = precision_recall(A, y, threshold)
+        plane.title.set_text(f"Flagged where A ≥ {threshold:.2f}")
         style.points(plane, X, y, PLANT_CLASSES, PLANT_FEATURES)
-        style.regions(plane, _outputs(model, W, b), threshold)
-        style.boundary(plane, _outputs(model, W, b), threshold)
-        style.legend(plane)
-        curve.plot(recalls, precisions, color=style.BLUE, label="every threshold")
+        _divide(plane, _outputs(model, W, b), threshold)
+        title = f"Precision {style.percent(precision)}, recall {style.percent(recall)}"
+        curve.title.set_text(title)
         curve.plot(recall, precision, "o", color=style.RED, markersize=9, label="this one")
-        curve.set(xlabel="recall", ylabel="precision", xlim=(0, 1.03), ylim=(0.4, 1.03))
         style.legend(curve)
-        return figure
 
-    return Explorer(frame, threshold=slider(0.5, 0.02, 0.98, 0.02))
+    return Explorer(figure, frame, threshold=slider(0.5, 0.02, 0.98, 0.02))
 
 
 @picture
 def three_species(one_hot: Answer, descend: Answer, model: Answer) -> Figure:
     random, species = np.random.RandomState(0), np.arange(120) % 3
     X = np.array([[1.6, -0.9], [-0.2, 1.6], [-1.6, -1.0]])[species] + 0.7 * random.randn(120, 2)
-    Y = np.asarray(one_hot(species.reshape(-1, 1), 3), float)
+    Y = one_hot(species.reshape(-1, 1), 3)
     fits = [descend(X, Y[:, [k]], 20, 0.5, 30)[:2] for k in range(3)]
     figure, (table, plane) = style.panels("The first rows of your Y", "A neuron for each column")
     table.imshow(Y[:6], cmap="Blues", vmin=0, vmax=2, aspect="auto")
@@ -236,10 +239,8 @@ def _outputs(model: Answer, W: Array, b: Array) -> style.Surface:
     return lambda X: model(X, W, b)
 
 
-def _split_plants(split: Answer) -> list[Array]:
-    return [
-        np.asarray(part) for part in split(*plants(), np.random.RandomState(0).permutation(100))
-    ]
+def _split_plants(split: Answer) -> tuple[Array, ...]:
+    return split(*plants(), np.random.RandomState(0).permutation(100))
 
 
 def _some_plants(axes: Axes, X: Array, y: Array) -> None:
@@ -254,8 +255,7 @@ def _bumps(X: Array) -> Array:
     return (near[:, 0, :, None] * near[:, 1, None, :]).reshape(len(X), -1)
 
 
-def _bumpy_regions(axes: Axes, X: Array, y: Array, outputs: style.Surface) -> None:
-    _some_plants(axes, X, y)
-    for draw in (style.regions, style.boundary):
-        draw(axes, lambda X: outputs(_bumps(X)))
+def _divide(axes: Axes, outputs: style.Surface, level: float = 0.5) -> None:
+    style.regions(axes, outputs, level)
+    style.boundary(axes, outputs, level)
     style.legend(axes)

@@ -25,7 +25,7 @@ _RATE, _STEPS, _STRIDE = 2.0, 1000, 20
 @picture
 def curved_boundary(add_product: Answer, artificial_neuron: Answer, model: Answer) -> Figure:
     X, y = noisy_gate("XOR")
-    W, b, losses = artificial_neuron(np.asarray(add_product(X.copy())), y, _RATE, _STEPS)
+    W, b, losses = artificial_neuron(add_product(X), y, _RATE, _STEPS)
     named = {"x1, x2 and x1·x2": losses, "x1 and x2": artificial_neuron(X, y, _RATE, _STEPS)[2]}
     figure, (curve, plane) = style.panels("One neuron's loss", "")
     _losses(curve, named)
@@ -78,11 +78,11 @@ def layers(forward: Answer) -> Figure:
 def blame(hidden_error: Answer) -> Figure:
     figure, (axes,) = style.panels("Three units' errors, when A2 = 0.9 and y = 0", width=5.5)
     A, W2 = np.linspace(0, 1, 51).reshape(-1, 1), np.array([[2.0], [0.5], [-1.0]])
-    E1 = hidden_error(np.tile(A, 3), np.full_like(A, 0.9), np.zeros_like(A), W2.copy())
+    E1 = hidden_error(np.tile(A, 3), np.full_like(A, 0.9), np.zeros_like(A), W2)
     axes.axhline(0, color=style.GREY, linewidth=0.8)
     for unit, colour in enumerate((style.BLUE, style.RED, style.GREEN)):
         dashes, label = style.LINE_STYLES[unit], f"weight in W2: {W2[unit, 0]:g}"
-        axes.plot(A, np.asarray(E1)[:, unit], color=colour, linestyle=dashes, label=label)
+        axes.plot(A, E1[:, unit], color=colour, linestyle=dashes, label=label)
     axes.set(xlabel="the unit's activation, in A1", ylabel="its error, in E1")
     style.legend(axes)
     return figure
@@ -98,8 +98,8 @@ def slopes(forward: Answer, backward: Answer, cost: Answer) -> Figure:
     def measure(which: int, value: float) -> tuple[float, float]:
         network = _start(2, 0)
         network[which][0, 0] = value
-        A1, A2 = forward(X.copy(), *network)
-        return cost(A2, y), np.ravel(backward(X.copy(), A1, A2, y.copy(), network[2])[which])[0]
+        A1, A2 = forward(X, *network)
+        return cost(A2, y), np.ravel(backward(X, A1, A2, y, network[2])[which])[0]
 
     values, reach = np.linspace(-4, 4, 41), np.array([-1, 0, 1])
     for which, (name, axes) in enumerate(zip(names, row, strict=True)):
@@ -129,11 +129,13 @@ def training(train_network: Answer, forward: Answer) -> Explorer:
             losses.extend(more)
         return networks, losses
 
-    def frame(step: int, units: int, start: int) -> Figure:
+    figure, (curve, plane) = style.panels("Loss", "", height=4.3)
+
+    def frame(step: int, units: int, start: int) -> None:
         networks, losses = history(units, start)
         network = networks[step // _STRIDE]
-        figure, (curve, plane) = style.panels("Loss", "", height=4.3)
-        _losses(curve, {"loss": losses})
+        style.curves(curve, {"loss": losses}, "step", "cost")
+        curve.set(xlim=(-30, _STEPS + 30), ylim=(0, style.ceiling(losses)))
         curve.axvline(step, color=style.GREY, linestyle=":")
         # Tints alone show the boundary: as a line, it would cover the hidden units' lines.
         _classify(plane, f"After {step} steps", _unit(forward, network, -1))
@@ -141,10 +143,9 @@ def training(train_network: Answer, forward: Answer) -> Explorer:
             label = f"hidden unit {unit + 1}"
             style.boundary(plane, _unit(forward, network, unit), label=label, style=unit + 1)
         style.legend(plane)
-        return figure
 
     step = slider(_STEPS, 0, _STEPS, _STRIDE)
-    return Explorer(frame, step=step, units=slider(2, 1, 3), start=slider(0, 0, 9))
+    return Explorer(figure, frame, step=step, units=slider(2, 1, 3), start=slider(0, 0, 9))
 
 
 @picture
@@ -162,8 +163,7 @@ def _start(units: int, seed: int) -> Network:
 
 
 def _train(train_network: Answer, network: Network, steps: int) -> Any:
-    """On copies, since an answer may update in place."""
-    return train_network(*noisy_gate("XOR"), *map(np.copy, network), _RATE, steps)
+    return train_network(*noisy_gate("XOR"), *network, _RATE, steps)
 
 
 def _unit(forward: Answer, network: Network, column: int) -> style.Surface:
@@ -178,7 +178,7 @@ def _losses(axes: Axes, named: dict[str, Any]) -> None:
 
 def _classify(axes: Axes, title: str, surface: style.Surface, level: float = 0.5) -> None:
     X, y = noisy_gate("XOR")
-    share = style.percent_right(np.ravel(surface(X.copy())) >= level, y)
+    share = style.percent_right(np.ravel(surface(X)) >= level, y)
     axes.title.set_text(f"{title}: {share}")
     style.points(axes, X, y)
     style.regions(axes, surface, level)

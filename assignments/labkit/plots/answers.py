@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from IPython.utils.capture import capture_output
 
-from labkit.checking.attempt import SHARE_OF_LIMITS, attempt
+from labkit.attempt import SHARE_OF_LIMITS, attempt
 from labkit.checking.check import Check, Part
 from labkit.checking.compare import split
 from labkit.checking.values import as_array
