@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from datetime import datetime
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -27,8 +28,12 @@ class Limits(Struct, frozen=True):
     memory_mb: Annotated[int, Meta(ge=64, le=16384)] = 256
 
 
-class LabSettings(Struct, frozen=True):
+class LabSettings(Struct, frozen=True, omit_defaults=True):
     drop: list[str] = []
+    late_percent_per_day: Annotated[float, Meta(ge=0, le=100)] = 0
+    attempts_per_day: Annotated[int, Meta(ge=1)] | None = None
+    due: datetime | None = None
+    extensions: dict[str, datetime] = {}  # by email or id
 
 
 class Settings(Struct, frozen=True):

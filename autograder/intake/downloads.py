@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -37,6 +38,9 @@ class Entry:
     late: bool = False
     from_canvas: bool = False
     concerns: list[str] = field(default_factory=list)
+    handed_in_at: datetime | None = None  # with its time zone, if the download tells
+    sequence: int = 0  # where it tells no time: larger for later work, such as an attachment's id
+    download_names: dict[str, str] = field(default_factory=dict)  # on Canvas, by each file's name
 
 
 class _TextLoader(yaml.CBaseLoader):

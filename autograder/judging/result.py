@@ -20,6 +20,15 @@ class Status(Enum):
 
 
 @dataclass(frozen=True)
+class Code:
+    """A cell that holds an answer, or a helper that is at fault in one."""
+
+    cell: str
+    source: str
+    at_fault: tuple[int, ...] = ()  # its lines, from 1
+
+
+@dataclass(frozen=True)
 class Mark:
     id: str
     title: str
@@ -33,6 +42,7 @@ class Mark:
     cause: str = ""  # the part of the feedback that all who make this mistake share
     public_feedback: Feedback = Feedback("")
     public_mistake: str = ""
+    code: tuple[Code, ...] = ()
 
 
 @dataclass(frozen=True)

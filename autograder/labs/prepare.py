@@ -16,7 +16,7 @@ from autograder.labs.packages import import_names
 from autograder.labs.proofreading import proofread, refuse_otter_blocks
 from autograder.settings import FILE_NAME, Settings, check_questions
 from labkit.checking.check import Check, Terms
-from labkit.checking.declare import Lab, Question
+from labkit.checking.declare import Lab, Question, Written
 from labkit.checking.values import encode
 from labkit.running.left_out import GUARD, Namespace
 from labkit.tracing.quantities import quantities_of
@@ -43,6 +43,11 @@ class PreparedLab:
     @property
     def terms(self) -> Terms:
         return self.checks[0].lab
+
+    @property
+    def written(self) -> list[Written]:
+        """With the points that the settings give them."""
+        return [Written(name, name) for name in self.declared.written]
 
     def check(self, id: str) -> Check:
         return next(check for check in self.checks if check.id == id)

@@ -59,6 +59,16 @@ class Question:
 
 
 @dataclass(frozen=True)
+class Written:
+    """An answer in words, typed into a text cell. A person marks it."""
+
+    id: str
+    title: str = ""
+    points: float = 0
+    rubric: str = ""  # for the marker alone
+
+
+@dataclass(frozen=True)
 class Lab:
     title: str
     questions: Sequence[Question]
