@@ -314,7 +314,7 @@ made = []
 ipywidgets.Widget.on_widget_constructed(made.append)
 {}
 control = [one for one in made if isinstance(one, ipywidgets.ValueWidget)][-1]
-control.value = control.min + control.step if hasattr(control, "min") else control.options[0]
+control.value = control.min + 2 * control.step if hasattr(control, "min") else control.options[0]
 """
 
 
