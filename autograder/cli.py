@@ -17,9 +17,13 @@ from autograder.errors import Problem
 
 if TYPE_CHECKING:
     from autograder.labs.prepare import PreparedLab
+    from autograder.settings import Settings
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _labs_argument = click.argument("labs", nargs=-1, metavar="[LAB]...")
+_results_argument = click.argument(
+    "results", metavar="DIR", type=click.Path(True, False, path_type=Path)
+)
 _dist_option = click.option(
     "--out", type=_FOLDER, default="dist", show_default=True, help="The folder for built labs."
 )
@@ -103,30 +107,33 @@ def build(labs: tuple[str, ...], out: Path) -> None:
 @click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), help="How many at once.  [default: all cores]"
 )
-@click.option("--title", help="The assignment's title in canvas.csv.  [default: LAB]")
+@click.option(
+    "--title", "canvas_title", help="The assignment's title in canvas.csv.  [default: LAB]"
+)
 @click.option(
     "--unconfined",
     is_flag=True,
     help="Go on where student code cannot be confined, as on macOS. It then runs with your rights.",
 )
-def grade(
-    lab: str, paths: tuple[Path, ...], out: Path, jobs: int | None, title: str, unconfined: bool
-) -> None:
-    """Grade each PATH for LAB, into OUT/<submission>/results.json and feedback.html.
+@click.option("--student", help="Whose a lone file is: an id, an email or a folder in OUT.")
+def grade(lab: str, paths: tuple[Path, ...], out: Path, unconfined: bool, **options: Any) -> None:
+    """Grade each PATH for LAB, and add the results to OUT.
 
-    A PATH is a notebook, a script or a zip. Or it is a class: a Gradescope export, a Canvas
-    download, or a folder with a file or a subfolder for each student. A class also gets a
+    A PATH is a notebook, a script or a zip. Or it is a class: a download from Gradescope, Canvas,
+    Moodle, Brightspace or Blackboard, or a folder with a file or a subfolder for each student.
+    New work replaces a student's earlier work, and everybody else stays. A class also gets a
     gradebook and a report, OUT/index.html.
 
     \b
     Examples:
-      neuronlab grade ./softmax softmax.ipynb --out results
       neuronlab grade ./softmax submissions.zip --out results --title "Lab 2"
+      neuronlab grade ./softmax late.ipynb --out results --student one@example.edu
     """
     _require_posix()
-    from autograder.grading import REPORT, grade_paths
+    from autograder.grading import Options, grade_paths
     from autograder.judging.result import Status
     from autograder.reports import terminal
+    from autograder.reports.publishing import REPORT
     from autograder.sandbox.worker.confinement import Guard, obstacle
 
     guard = Guard.OPTIONAL if unconfined else Guard.STRICT
@@ -136,16 +143,33 @@ def grade(
             "or pass --unconfined to let it run with your own rights."
         )
     (prepared,) = _prepare((lab,))
-    overview, is_class = grade_paths(prepared, paths, out, guard, jobs, title)
-    if is_class:
+    overview, stored = grade_paths(prepared, paths, out, Options(guard, **options), _say)
+    rows = [row for row in overview.rows if row.folder in stored]
+    if len(rows) == 1:
+        click.echo(f"{terminal.feedback(rows[0])}\nResults: {out / rows[0].folder}")
+    if overview.lab.is_class:
         click.echo(f"{terminal.class_summary(overview)}\nClass report: {out / REPORT}")
+    if failed := sum(row.result.status is Status.GRADER_ERROR for row in rows):
+        raise Problem(f"{failed} of the submissions could not be graded, and have no mark.")
+
+
+@main.command(short_help="Rewrite the sheets and pages of a results folder.")
+@_results_argument
+def report(results: Path) -> None:
+    """Rewrite the sheets and pages in DIR from its stored results, DIR/marks.csv and the deadlines.
+
+    No student's code is run.
+    """
+    _require_posix()
+    from autograder import grading
+    from autograder.reports import terminal
+    from autograder.reports.publishing import REPORT
+
+    overview = grading.report(results, _settings()[1], _say)
+    if overview.lab.is_class:
+        click.echo(f"{terminal.class_summary(overview)}\nClass report: {results / REPORT}")
     else:
-        ((entry, result),) = overview.rows
-        click.echo(f"{terminal.feedback(entry.folder, result)}\nResults: {out / entry.folder}")
-    if failed := sum(row.result.status is Status.GRADER_ERROR for row in overview.rows):
-        raise Problem(
-            f"The grader itself failed on {failed} of the submissions: they have no mark."
-        )
+        click.echo(terminal.feedback(overview.rows[0]))
 
 
 @main.command(short_help="Prove each lab's zip before you upload it.")
@@ -183,11 +207,12 @@ def demo(out: Path) -> None:
     """Build a lab, grade a made-up class into OUT/demo, and show some of its feedback."""
     _require_posix()
     from autograder.disk import write_whole
-    from autograder.grading import REPORT, grade_paths
+    from autograder.grading import Options, grade_paths
     from autograder.labs.build import build
     from autograder.labs.folders import BUNDLED, course_home
     from autograder.labs.samples import demo_class
     from autograder.reports import terminal
+    from autograder.reports.publishing import REPORT
     from autograder.sandbox.worker.confinement import Guard
 
     (lab,) = _prepare(((course_home() / BUNDLED / "demo.txt").read_text("utf-8").strip(),))
@@ -200,22 +225,33 @@ def demo(out: Path) -> None:
     for name, notebook in notebooks.items():
         write_whole(folder / name, notebook)
     paths = [folder / name for name in notebooks]  # only ours, since they may run unconfined
-    overview, _ = grade_paths(lab, paths, results, Guard.OPTIONAL)
-    for entry, result in overview.rows[:4]:
-        click.echo(terminal.feedback(entry.folder, result, brief=True) + "\n")
+    overview, _ = grade_paths(lab, paths, results, Options(Guard.OPTIONAL), _say)
+    for row in overview.rows[:4]:
+        click.echo(terminal.feedback(row, brief=True) + "\n")
     click.echo(terminal.class_summary(overview))
     click.echo(f"\nOpen the class report: {(results / REPORT).resolve().as_uri()}")
+
+
+def _say(notice: str) -> None:
+    click.echo(notice, err=True)
+
+
+def _settings() -> tuple[Path | None, Settings]:
+    from autograder.settings import find_settings, read_settings
+
+    if path := find_settings(Path.cwd()):
+        _say(f"Settings: {path}")
+    return path, read_settings(path)
 
 
 def _prepare(labs: tuple[str, ...]) -> list[PreparedLab]:
     from autograder.labs.folders import QUESTIONS, bundled, find
     from autograder.labs.prepare import prepare
-    from autograder.settings import check_labs, find_settings, read_settings
+    from autograder.settings import check_labs
 
     folders = list(dict.fromkeys(map(find, labs) if labs else bundled().values()))
-    settings = read_settings(path := find_settings(Path.cwd()))
+    path, settings = _settings()
     if path:
-        click.echo(f"Settings: {path}", err=True)
         nearby = [
             one.parent for depth in ("*/", "*/*/") for one in path.parent.glob(depth + QUESTIONS)
         ]

@@ -1,7 +1,9 @@
-"""Turns bytes into text, and writes files whole."""
+"""Turns bytes into text, and writes files whole and one process at a time."""
 
 import signal
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -12,6 +14,20 @@ MB = 2**20
 def to_text(data: bytes) -> str:
     """Follows a byte-order mark. Without one, UTF-8, or else Windows' Western code page."""
     return (data and UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup) or ""
+
+
+@contextmanager
+def locked(path: Path, on_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """One process at a time. The system lets go of the lock however that process ends."""
+    import fcntl
+
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            on_waiting()
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

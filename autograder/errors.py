@@ -14,8 +14,7 @@ class Unreadable(Problem):
 
 def unknown(what: str, name: str, known: Iterable[str], prefix: str = "") -> Problem:
     choices = list(known)
+    listed = ", ".join(choices[:20]) + (" and more" if choices[20:] else "")
     close = difflib.get_close_matches(name.lower(), choices, n=1, cutoff=0.7)
-    advice = (
-        f"Did you mean {prefix + close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."
-    )
+    advice = f"Did you mean {prefix + close[0]!r}?" if close else f"Choose from: {listed}."
     return Problem(f"Unknown {what} {prefix + name!r}. {advice}")

@@ -1,69 +1,161 @@
-"""The work of `neuronlab grade`: from paths to results and reports on disk."""
+"""The work of `grade` and `report`: from paths to a results folder, and from that to reports."""
 
-from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
 from tqdm import tqdm
 
-from autograder.disk import write_whole
+from autograder.disk import locked
+from autograder.errors import Problem, unknown
 from autograder.intake.downloads import Entry
 from autograder.intake.students import read_roster
-from autograder.judging.pool import Task, grade_all
-from autograder.judging.result import Result, to_gradescope
+from autograder.judging.pool import grade_all
+from autograder.judging.result import Result
 from autograder.labs.prepare import PreparedLab
-from autograder.reports import pages, sheets
-from autograder.reports.overview import Graded, Overview
+from autograder.marks.final import final
+from autograder.marks.folder import LOCK, ResultsFolder
+from autograder.marks.records import Record, described
+from autograder.reports import returning
+from autograder.reports.overview import Overview
+from autograder.reports.publishing import OWN_FILES, publish, publish_one
 from autograder.sandbox.worker.confinement import Guard
+from autograder.settings import Settings
 
-REPORT = "index.html"
-_CLASS_FILES = (REPORT, "gradebook.csv", "gradebook.xlsx", "canvas.csv", "written.csv")
+Say = Callable[[str], None]
 
 tqdm.monitor_interval = 0  # its monitor is a thread, and the pool forks
 
 
+@dataclass(frozen=True)
+class Options:
+    guard: Guard
+    jobs: int | None = None
+    canvas_title: str | None = None
+    student: str | None = None  # whose a lone submission is
+
+
 def grade_paths(
-    prepared: PreparedLab,
-    paths: Sequence[Path],
-    out: Path,
-    guard: Guard,
-    jobs: int | None = None,
-    canvas_title: str | None = None,
-) -> tuple[Overview, bool]:
-    """The results, and whether they are a class's."""
-    name, lab = prepared.name, prepared.declared
-    roster = read_roster(paths, out, name, lab.names, _CLASS_FILES)
+    lab: PreparedLab, paths: Sequence[Path], out: Path, options: Options, say: Say
+) -> tuple[Overview, set[str]]:
+    """The whole folder's results, and the submissions that this run stored."""
+    roster = read_roster(paths, out, lab.name, lab.terms.names, OWN_FILES)
     out.mkdir(parents=True, exist_ok=True)
-    tasks = [
-        Task(entry.files, partial(_write_result, out, lab.title, replace(entry, files=[])))
-        for entry in roster.entries
-    ]
-    hide_bar = None if roster.is_class else True  # None: shown on a terminal only
-    with closing(grade_all(prepared, guard, tasks, jobs)) as finishing:
-        results = dict(tqdm(finishing, "Grading", len(tasks), leave=False, disable=hide_bar))
-    rows = [Graded(entry, results[index]) for index, entry in enumerate(roster.entries)]
-    overview = Overview(name, lab, rows)
-    if roster.is_class:
-        _write_class(overview, out, canvas_title or name)
-    return overview, roster.is_class
+    with _alone_in(out, say):
+        folder = _opened_for(lab, out)
+        entries = _as_students(roster.entries, folder, options.student)
+        places = folder.places([(entry.folder, entry.students) for entry in entries])
+        marks = folder.marks(arriving=places)  # a slip in it stops us before anything changes
+        folder.lab.canvas_title = options.canvas_title or folder.lab.canvas_title
+        folder.lab.is_class |= roster.is_class or len({*folder.records, *places}) > 1
+        folder.save()
+        stored, earlier = set(), set(folder.records)
+        hide_bar = None if roster.is_class else True  # None: shown on a terminal only
+        with closing(
+            grade_all(lab, options.guard, [e.files for e in entries], options.jobs)
+        ) as done:
+            for index, result in tqdm(done, "Grading", len(entries), leave=False, disable=hide_bar):
+                entry, place = entries[index], places[index]
+                if not folder.add(place, _record(entry, result), marks):
+                    say(f"{place}: later work is already there, and stays.")
+                    continue
+                if folder.records[place].download_name:
+                    graded = (file for file in entry.files if str(file.name) == result.file)
+                    returning.keep_notebook(out / place, next(graded, None))
+                publish_one(
+                    folder, final(place, folder.records[place], folder.lab, marks.get(place, {}))
+                )
+                stored.add(place)
+        if earlier:
+            again = len(earlier.intersection(stored))
+            say(
+                f"Added {len(stored) - again:,}, replaced {again:,}, kept {len(earlier) - again:,}."
+            )
+        # The review page may have saved a mark meanwhile.
+        overview, notices = publish(folder, stored if folder.marks() == marks else ())
+    for notice in notices:
+        say(notice)
+    return overview, stored
 
 
-def _write_result(out: Path, title: str, entry: Entry, result: Result) -> None:
-    folder = out / entry.folder
-    folder.mkdir(exist_ok=True)
-    write_whole(folder / "results.json", to_gradescope(result))
-    write_whole(folder / "feedback.html", pages.feedback(title, entry, result))
+def report(out: Path, settings: Settings, say: Say) -> Overview:
+    """Without settings for its lab, the deadlines are those that it was last graded with."""
+    open_results(out)
+    with _alone_in(out, say):
+        folder = open_results(out)
+        if folder.lab.name in settings.labs:
+            folder.lab.rules = settings.of(folder.lab.name)
+        folder.marks()
+        folder.save()
+        overview, notices = publish(folder)
+    for notice in notices:
+        say(notice)
+    return overview
 
 
-def _write_class(overview: Overview, out: Path, canvas_title: str) -> None:
-    gradebook = sheets.gradebook(overview)
-    files = {"gradebook.csv": sheets.to_csv(gradebook), "gradebook.xlsx": sheets.to_xlsx(gradebook)}
-    if any(row.entry.from_canvas for row in overview.rows):
-        files["canvas.csv"] = sheets.to_csv(sheets.canvas(overview, canvas_title), "utf-8")
-    if overview.lab.written:
-        files["written.csv"] = sheets.to_csv(sheets.written_answers(overview))
-    files[REPORT] = pages.class_report(overview, list(files)).encode()
-    for name, content in files.items():
-        write_whole(out / name, content)
+def open_results(out: Path) -> ResultsFolder:
+    folder = ResultsFolder.read(out)
+    if not (folder and folder.records):
+        raise Problem(f"{out} holds no results. Give the folder that `grade --out` wrote.")
+    return folder
+
+
+@contextmanager
+def _alone_in(out: Path, say: Say) -> Iterator[None]:
+    with locked(out / LOCK, lambda: say(f"Waiting for another run that is writing to {out}.")):
+        yield
+
+
+def _opened_for(lab: PreparedLab, out: Path) -> ResultsFolder:
+    new, folder = described(lab), ResultsFolder.read(out)
+    if not folder:
+        return ResultsFolder(out, new, {})
+    old = folder.lab
+    known = {*(question.id for question in new.questions), *lab.dropped}
+    same = old.name == lab.name if old.name else known >= {one.id for one in old.questions}
+    if folder.records and not same:
+        raise Problem(
+            f"{out} holds the results of another lab, {old.name or old.title}. Choose another --out."
+        )
+    kept = {"canvas_title": old.canvas_title, "is_class": old.is_class, "sheets": old.sheets}
+    folder.lab = msgspec.structs.replace(new, **kept)
+    return folder
+
+
+def _as_students(entries: list[Entry], folder: ResultsFolder, student: str | None) -> list[Entry]:
+    """With `student`, the one entry takes the place of that student's stored work."""
+    if not student:
+        return entries
+    if len(entries) > 1:
+        raise Problem(f"--student takes one submission, and these are {len(entries)}.")
+    for place, record in folder.records.items():
+        names = (key for one in record.students for key in (one.id, one.email))
+        if student.casefold() in map(str.casefold, (place, *names)):
+            return [
+                replace(
+                    entries[0],
+                    folder=place,
+                    students=record.students,
+                    from_canvas=record.from_canvas,
+                )
+            ]
+    raise unknown("student", student, folder.records)
+
+
+def _record(entry: Entry, result: Result) -> Record:
+    # For a file inside a zip, the zip was the attachment, and Canvas would call the feedback a zip.
+    names = entry.download_names
+    fallback = next((name for name in names.values() if name.endswith(".ipynb")), "")
+    returned = names.get(result.file, fallback)
+    return Record(
+        entry.students,
+        result,
+        entry.late,
+        entry.from_canvas,
+        entry.concerns,
+        entry.handed_in_at,
+        entry.sequence,
+        returned if returned.endswith(".ipynb") else "",
+    )

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from autograder.intake.notebooks import is_answered
 from autograder.intake.submission import Submission
+from autograder.judging.excerpts import excerpts
 from autograder.judging.helpers import Mender
 from autograder.judging.pieces import Pieces
 from autograder.judging.result import Mark, Result, mark
@@ -81,7 +82,7 @@ class Judge:
             mender = Mender(lab, self._pieces, session, ran.helpers, code)
             seen = self._public_phase(session, mender, submission, ran.states)
             judged = self._hidden_phase(session, mender, seen)
-        marks = [self._mark(check, judged) for check in lab.checks]
+        marks = [self._mark(check, judged, submission) for check in lab.checks]
         notes = [left_out_note(error)[:500] for error in ran.left_out]
         if len(notes) > MAX_NOTES:
             notes[MAX_NOTES:] = [f"And {len(notes) - MAX_NOTES} more."]
@@ -148,7 +149,7 @@ class Judge:
         verdict = assess(check, public.outcomes + hidden.outcomes, seen.facts)
         return Judged(seen._replace(public=public), hidden, verdict)
 
-    def _mark(self, check: Check, judged: dict[str, Judged]) -> Mark:
+    def _mark(self, check: Check, judged: dict[str, Judged], submission: Submission) -> Mark:
         (state, public, facts), hidden, verdict = judged[check.id]
         in_public = (
             replace(verdict, outcomes=public.outcomes)
@@ -171,7 +172,14 @@ class Judge:
         if state:
             where = f"in {state.cell[:80]}" if state.cell else "later on"
             notes.append(f"Judged as it stood before {state.changed[:40]} was changed {where}.")
-        return mark(check, self._lab.settings, verdict, in_public, notes)
+        return mark(
+            check,
+            self._lab.settings,
+            verdict,
+            in_public,
+            notes,
+            excerpts(check, verdict, submission.cells),
+        )
 
 
 def _examine(

@@ -6,10 +6,9 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
 from multiprocessing.util import Finalize
 
 import psutil
@@ -32,20 +31,14 @@ _JUDGE_MEMORY = 640 * MB
 _CONTEXT = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
 
 
-@dataclass(frozen=True)
-class Task:
-    files: Sequence[File]
-    report: Callable[[Result], None] | None = None  # runs in the judge's process
-
-
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def grade_all(
-    lab: PreparedLab, guard: Guard, tasks: Sequence[Task], jobs: int | None = None
+    lab: PreparedLab, guard: Guard, tasks: Sequence[Sequence[File]], jobs: int | None = None
 ) -> Generator[tuple[int, Result], None, None]:
-    """Each task's index and result, as they finish."""
+    """The index and the result of each submission's files, as they finish."""
     count = max(1, min(jobs or available_cores(), len(tasks)))
     others = set(multiprocessing.active_children())
     with ProcessPoolExecutor(count, _CONTEXT, _start, (lab, guard)) as pool:
@@ -112,12 +105,9 @@ def _end_with_parent() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _grade(task: Task) -> Result:
+def _grade(files: Sequence[File]) -> Result:
     _limit_memory()
-    result = _JudgeProcess.current.grade(task.files)
-    if task.report:
-        task.report(result)
-    return result
+    return _JudgeProcess.current.grade(files)
 
 
 def _limit_memory() -> None:

@@ -1,9 +1,7 @@
-"""The one record of a graded submission, from which every output is made."""
+"""A submission as it was judged."""
 
-import json
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any
 
 from autograder.settings import Settings, Visibility
 from labkit.checking.advice import ADVICE
@@ -55,17 +53,14 @@ class Result:
     status: Status = Status.GRADED
     cause: str = ""
 
-    @property
-    def score(self) -> float:
-        return round(sum(mark.score for mark in self.marks), 2)
-
-    @property
-    def max_score(self) -> float:
-        return round(sum(mark.max_score for mark in self.marks), 2)
-
 
 def mark(
-    check: Check, settings: Settings, verdict: Verdict, in_public: Verdict, notes: list[str]
+    check: Check,
+    settings: Settings,
+    verdict: Verdict,
+    in_public: Verdict,
+    notes: list[str],
+    code: tuple[Code, ...],
 ) -> Mark:
     earned = round(check.points * check.earned(verdict.passed), 2)
     passed = "Has the right form." if check.form_only else "Passed."
@@ -82,6 +77,7 @@ def mark(
         _cause(verdict),
         _worded(check, in_public, passed, []),
         in_public.mistake,
+        code,
     )
 
 
@@ -121,38 +117,3 @@ def summary(result: Result) -> str:
     if result.cause:
         return result.cause
     return "\n".join([f"Graded {result.file}.", *result.notes])
-
-
-def to_gradescope(result: Result) -> str:
-    tests: list[dict[str, Any]] = [
-        {
-            "name": f"{mark.id} - {mark.title}",
-            "score": mark.score,
-            "max_score": mark.max_score,
-            "status": "passed" if mark.right else "failed",
-            "output": str(mark.feedback),
-            "visibility": mark.visibility,
-            "extra_data": {"mistake": mark.mistake} if mark.mistake else {},
-        }
-        for mark in result.marks
-    ]
-    if withheld := [mark for mark in result.marks if mark.visibility != "visible"]:
-        lines = [f"{mark.id}: {mark.public_feedback}" for mark in withheld]
-        heading = "Your instructor releases the marks for these. Their public checks say:"
-        tests.append({"name": "Public checks", "output": "\n\n".join([heading, *lines])})
-    tests += [
-        {"name": f"{name} - for your instructor to read", "output": text or "Not attempted."}
-        for name, text in result.written.items()
-    ]
-    document = {
-        "score": result.score,
-        "output": summary(result),
-        # Gradescope would otherwise render the student's text as HTML.
-        "output_format": "text",
-        "test_output_format": "text",
-        "test_name_format": "text",
-        "stdout_visibility": "hidden",
-        "extra_data": {"status": result.status.value},
-        "tests": tests,
-    }
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"

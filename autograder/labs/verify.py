@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from autograder.intake.files import on_disk
-from autograder.judging.pool import Task, grade_all
+from autograder.judging.pool import grade_all
 from autograder.judging.result import Result
 from autograder.labs.build import Built
 from autograder.labs.cases import wrong_source
@@ -131,7 +131,7 @@ def _grade(built: Built, folder: Path, suffix: str, submissions: list[bytes]) ->
     paths = [folder / f"{index}{suffix}" for index in range(len(submissions))]
     for path, content in zip(paths, submissions, strict=True):
         path.write_bytes(content)
-    tasks = [Task([on_disk(path)]) for path in paths]
+    tasks = [[on_disk(path)] for path in paths]
     results = dict(grade_all(built.lab, Guard.OPTIONAL, tasks))
     return [results[index] for index in range(len(tasks))]
 

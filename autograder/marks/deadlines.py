@@ -30,3 +30,8 @@ def penalty(handed_in_at: datetime | None, due: datetime | None, rules: LabSetti
         return Penalty()
     days = math.ceil((handed_in_at - due) / timedelta(days=1))
     return Penalty(days, min(100, days * rules.late_percent_per_day))
+
+
+def explained(raw: float, penalty: Penalty, total_shown: bool) -> str:
+    late = f"Handed in {penalty.days} days late, which costs {penalty.percent:g}%."
+    return f"{late} {raw:g} points, less {penalty.points(raw):g}." if total_shown else late

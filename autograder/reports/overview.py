@@ -5,20 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from autograder.intake.downloads import Entry
-from autograder.judging.result import Mark, Result, Status
-from labkit.checking.declare import Lab
+from autograder.judging.result import Status
+from autograder.marks.final import Final, FinalMark
+from autograder.marks.records import LabRecord
 
 BINS = 10
-
-
-class Graded(NamedTuple):
-    entry: Entry
-    result: Result
-
-    @property
-    def concerns(self) -> list[str]:
-        return self.entry.concerns + self.result.concerns
 
 
 class QuestionRow(NamedTuple):
@@ -37,26 +28,25 @@ class Group(NamedTuple):
     question: str
     mistake: str
     explanation: str
-    entries: list[Entry]
+    entries: list[Final]
 
 
 @dataclass(frozen=True)
 class Overview:
-    name: str
-    lab: Lab
-    rows: list[Graded]
+    lab: LabRecord
+    rows: list[Final]
 
     @cached_property
-    def graded(self) -> list[Graded]:
+    def graded(self) -> list[Final]:
         return [row for row in self.rows if row.result.status is Status.GRADED]
 
     @cached_property
     def scores(self) -> list[float]:
-        return [row.result.score for row in self.graded]
+        return [row.total for row in self.graded]
 
     @property
     def max_score(self) -> float:
-        return self.rows[0].result.max_score
+        return self.rows[0].max_score
 
     @property
     def mean(self) -> float:
@@ -67,7 +57,7 @@ class Overview:
         return statistics.median(self.scores or [0])
 
     @cached_property
-    def needing_a_person(self) -> list[Graded]:
+    def needing_a_person(self) -> list[Final]:
         return [row for row in self.rows if row.concerns]
 
     def histogram(self) -> list[int]:
@@ -78,8 +68,8 @@ class Overview:
         return counts
 
     def questions(self) -> list[QuestionRow]:
-        columns = zip(*(row.result.marks for row in self.graded), strict=True)
-        return [_question_row(marks) for marks in columns]
+        columns = zip(*(row.marks for row in self.graded), strict=True)
+        return [_question_row(marks) for marks in columns if not marks[0].question.written]
 
     def mistakes(self) -> list[Group]:
         return [group for group in self._groups if group.mistake]
@@ -91,8 +81,8 @@ class Overview:
     def _groups(self) -> list[Group]:
         """The largest first. Wrong answers without a name are grouped by their message."""
         groups: dict[tuple[str, str, str], Group] = {}
-        for entry, result in self.graded:
-            for mark in result.marks:
+        for entry in self.graded:
+            for mark in entry.result.marks:
                 if mark.attempted and not mark.right:
                     seen = mark.feedback.headline
                     key = mark.id, mark.mistake, mark.cause if mark.mistake else seen
@@ -101,9 +91,9 @@ class Overview:
         return sorted(groups.values(), key=lambda group: -len(group.entries))
 
 
-def _question_row(marks: tuple[Mark, ...]) -> QuestionRow:
-    first, right = marks[0], sum(mark.right for mark in marks)
-    skipped = sum(not mark.attempted for mark in marks)
-    mean = statistics.fmean(mark.score for mark in marks)
-    wrong = len(marks) - right - skipped
-    return QuestionRow(first.id, first.title, right, wrong, skipped, mean, first.max_score)
+def _question_row(marks: tuple[FinalMark, ...]) -> QuestionRow:
+    question, judged = marks[0].question, [mark.judged for mark in marks if mark.judged]
+    right, skipped = sum(one.right for one in judged), sum(not one.attempted for one in judged)
+    mean = statistics.fmean(mark.score or 0 for mark in marks)
+    wrong = len(judged) - right - skipped
+    return QuestionRow(question.id, question.title, right, wrong, skipped, mean, question.points)

@@ -1,64 +1,62 @@
 """The spreadsheets."""
 
-import csv
 import io
-import re
 
 import xlsxwriter
 
-from autograder.judging.result import Status
-from autograder.reports.overview import Overview
+from autograder.marks import tables
+from autograder.marks.final import Final
+from autograder.marks.records import LabRecord
 
 Table = list[list[str | float]]
 
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
-
-def gradebook(overview: Overview) -> Table:
-    ids = [question.id for question in overview.lab.questions]
-    table: Table = [["name", "id", "email", *ids, "total", "status", "late", "submission", "note"]]
-    for row in overview.rows:
-        entry, result = row
-        scores: list[str | float] = [*(mark.score for mark in result.marks), result.score]
-        if result.status is Status.GRADER_ERROR:  # our failure must not pass for the student's zero
-            scores = [""] * len(scores)
-        about = [
-            result.status.value,
-            "late" if entry.late else "",
-            entry.folder,
-            " ".join(row.concerns),
-        ]
-        table += [[one.name, one.id, one.email, *scores, *about] for one in entry.students]
-    return table
-
-
-def canvas(overview: Overview, title: str) -> Table:
-    table: Table = [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title],
-        ["Points Possible", "", "", "", "", overview.max_score],
+def gradebook(lab: LabRecord, finals: list[Final]) -> Table:
+    scored = [
+        n for n, question in enumerate(lab.questions) if question.points or not question.written
     ]
-    for entry, result in overview.rows:
-        score = "" if result.status is Status.GRADER_ERROR else result.score
-        table += [
-            [one.name, one.id, "", "", "", score] for one in entry.students if entry.from_canvas
+    penalty = ["penalty"] if lab.rules.late_percent_per_day else []
+    ids = [lab.questions[n].id for n in scored]
+    table: Table = [
+        ["name", "id", "email", *ids, *penalty, "total", "status", "late", "submission", "note"]
+    ]
+    for final in finals:
+        points = [final.marks[n].score for n in scored]
+        points += [*(final.penalty.points(final.raw) for _ in penalty), final.total]
+        scores = ["" if one is None or not final.has_total else one for one in points]
+        late = "late" if final.record.late or final.penalty.days else ""
+        waiting = [
+            f"{m.question.id} is not marked yet."
+            for m in final.marks
+            if m.waits and not m.ask_again
         ]
+        about = [final.result.status.value, late, final.folder, " ".join(final.concerns + waiting)]
+        table += [[one.name, one.id, one.email, *scores, *about] for one in final.record.students]
     return table
 
 
-def written_answers(overview: Overview) -> Table:
-    names = overview.lab.written
+def canvas(lab: LabRecord, finals: list[Final]) -> Table:
+    """A blank would clear an earlier grade, so whoever has no total has no row."""
+    table: Table = [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", lab.canvas_title or lab.name],
+        ["Points Possible", "", "", "", "", finals[0].max_score],
+    ]
+    for final in (one for one in finals if one.record.from_canvas and one.has_total):
+        table += [[one.name, one.id, "", "", "", final.total] for one in final.record.students]
+    return table
+
+
+def written_answers(lab: LabRecord, finals: list[Final]) -> Table:
+    names = [question.id for question in lab.questions if question.written]
     table: Table = [["name", "id", "email", "submission", *names]]
-    for entry, result in overview.rows:
-        answers = [result.written.get(name, "") for name in names]
-        table += [[one.name, one.id, one.email, entry.folder, *answers] for one in entry.students]
+    for final in finals:
+        answers = [mark.text for mark in final.marks if mark.question.written]
+        table += [[s.name, s.id, s.email, final.folder, *answers] for s in final.record.students]
     return table
 
 
 def to_csv(table: Table, encoding: str = "utf-8-sig") -> bytes:
-    """Excel reads UTF-8 only after a byte-order mark."""
-    text = io.StringIO()
-    csv.writer(text).writerows([_cell(value) for value in row] for row in table)
-    return text.getvalue().encode(encoding)
+    return tables.to_csv(([tables.guarded(value) for value in row] for row in table), encoding)
 
 
 def to_xlsx(table: Table) -> bytes:
@@ -73,10 +71,3 @@ def to_xlsx(table: Table) -> bytes:
         for number, row in enumerate(table):
             sheet.write_row(number, 0, row)
     return buffer.getvalue()
-
-
-def _cell(value: str | float) -> str:
-    if not isinstance(value, str):
-        return f"{value:.10g}"
-    value = value.replace("\0", "")
-    return f"'{value}" if _FORMULA.match(value) else value

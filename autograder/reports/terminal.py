@@ -5,42 +5,52 @@ import textwrap
 
 from click import style
 
-from autograder.judging.result import Mark, Result, summary
+from autograder.judging.result import Mark, summary
+from autograder.marks.deadlines import explained
+from autograder.marks.final import Final
 from autograder.reports.overview import Overview
+from autograder.reports.results_file import remarks
 
 _SHOWN = 5
 
 
-def feedback(name: str, result: Result, brief: bool = False) -> str:
+def feedback(final: Final, brief: bool = False) -> str:
     """`brief` leaves out the questions that are right."""
-    lines = [style(f"{_plain(name)}  {result.score:g}/{result.max_score:g}", bold=True)]
-    lines.append(_indented(summary(result)))
-    for mark in [] if result.cause else result.marks:
-        if not (brief and mark.right):
-            lines += _question(mark)
+    lines = [style(f"{_plain(final.folder)}  {final.total:g}/{final.max_score:g}", bold=True)]
+    lines.append(_indented(summary(final.result)))
+    if final.penalty.percent:
+        lines.append(_indented(explained(final.raw, final.penalty, total_shown=True)))
+    for mark in [] if final.result.cause else final.marks:
+        if mark.judged and not (brief and mark.judged.right):
+            lines += [*_question(mark.judged, mark.score or 0), *map(_indented, remarks(mark))]
     return "\n".join(lines)
 
 
 def class_summary(overview: Overview) -> str:
     lines = [
-        style(f"{overview.name}: {len(overview.rows):,} submissions", bold=True),
+        style(
+            f"{overview.lab.name or overview.lab.title}: {len(overview.rows):,} submissions",
+            bold=True,
+        ),
         f"  {len(overview.graded):,} graded: mean {overview.mean:.1f}, "
         f"median {overview.median:.1f}, out of {overview.max_score:g}",
     ]
     if mistakes := overview.mistakes():
         lines.append(style("Most common mistakes", bold=True))
         lines += (f"{len(g.entries):5}  {g.mistake} ({g.question})" for g in mistakes[:_SHOWN])
+    if waiting := sum(mark.waits for row in overview.rows for mark in row.marks):
+        lines.append(f"  {waiting:,} answers wait for a mark, and count 0 until then.")
     if rows := overview.needing_a_person:
         lines.append(style(f"{len(rows):,} for a person to look at", bold=True))
-        lines += (_indented(f"{row.entry.folder}: {row.concerns[0]}") for row in rows[:_SHOWN])
+        lines += (_indented(f"{row.folder}: {row.concerns[0]}") for row in rows[:_SHOWN])
         if len(rows) > _SHOWN:
             lines.append("  The class report lists the rest.")
     return "\n".join(lines)
 
 
-def _question(mark: Mark) -> list[str]:
+def _question(mark: Mark, score: float) -> list[str]:
     colour = "green" if mark.right else "red" if mark.attempted else None
-    heading = style(f"{mark.id}  {mark.score:g}/{mark.max_score:g}", fg=colour)
+    heading = style(f"{mark.id}  {score:g}/{mark.max_score:g}", fg=colour)
     if mark.right:
         return [heading, *map(_indented, mark.feedback.evidence)]
     return (

@@ -1,0 +1,88 @@
+"""The one function from which every output takes its marks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from autograder.judging.result import Mark, Result, Status
+from autograder.marks.deadlines import Penalty, due_for, penalty
+from autograder.marks.given import Given
+from autograder.marks.records import Asked, LabRecord, Record
+
+
+@dataclass(frozen=True)
+class FinalMark:
+    question: Asked
+    score: float | None  # None while a written answer waits for a person
+    judged: Mark | None  # None for a written answer
+    text: str = ""  # of a written answer
+    comment: str = ""
+    by_person: bool = False
+    ask_again: bool = False  # a person marked an answer that has been replaced since
+
+    @property
+    def waits(self) -> bool:
+        return self.ask_again or (self.score is None and bool(self.question.points and self.text))
+
+
+@dataclass(frozen=True)
+class Final:
+    folder: str
+    record: Record
+    marks: list[FinalMark]
+    penalty: Penalty
+    concerns: list[str]
+
+    @property
+    def result(self) -> Result:
+        return self.record.result
+
+    @property
+    def has_total(self) -> bool:
+        """Our own failure must not pass for a student's zero."""
+        settled = all(mark.by_person for mark in self.marks if mark.judged)
+        return settled or self.result.status is not Status.GRADER_ERROR
+
+    @cached_property
+    def raw(self) -> float:
+        return round(sum(mark.score or 0 for mark in self.marks), 2)
+
+    @property
+    def total(self) -> float:
+        return round(self.raw - self.penalty.points(self.raw), 2)
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(mark.question.points for mark in self.marks), 2)
+
+    @property
+    def hides_a_mark(self) -> bool:
+        """Then the total would give it away."""
+        return any(mark.visibility == "hidden" for mark in self.result.marks)
+
+
+def final(folder: str, record: Record, lab: LabRecord, given: Mapping[str, Given]) -> Final:
+    judged = {mark.id: mark for mark in record.result.marks}
+    marks, concerns = [], [*record.concerns, *record.result.concerns]
+    for question in lab.questions:
+        mark, person = judged.get(question.id), given.get(question.id, Given(None))
+        if not (question.written or mark):
+            concerns.append(f"{question.id} was not part of the lab then. Grade this again.")
+        ask_again = record.outdated.get(question.id) == person
+        if ask_again:
+            person = Given(None)
+            concerns.append(f"{question.id} has changed since a person marked it.")
+        by_person = person.points is not None
+        score = person.points if by_person else _scaled(mark, question) if mark else None
+        text = record.result.written.get(question.id, "")
+        marks.append(FinalMark(question, score, mark, text, person.comment, by_person, ask_again))
+    if record.late and lab.rules.late_percent_per_day and not record.handed_in_at:
+        concerns.append("It is late, and the download does not say by how much: no penalty.")
+    due = due_for(record.students, lab.rules)
+    return Final(folder, record, marks, penalty(record.handed_in_at, due, lab.rules), concerns)
+
+
+def _scaled(mark: Mark, question: Asked) -> float:
+    """The question's points may have changed since."""
+    share = mark.score / mark.max_score if mark.max_score else float(mark.right)
+    return mark.score if mark.max_score == question.points else round(share * question.points, 2)

@@ -1,0 +1,70 @@
+"""What a results folder stores. docs/results.md describes the files."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from autograder.intake.downloads import Student
+from autograder.judging.result import Result, Status
+from autograder.labs.prepare import PreparedLab
+from autograder.settings import LabSettings
+
+FORMAT = 2
+
+
+class Asked(Struct, frozen=True):
+    id: str
+    title: str
+    points: float
+    written: bool = False
+    rubric: str = ""
+
+
+class LabRecord(Struct):
+    """lab.json: all that the reports need of the lab, so that they run none of its code."""
+
+    name: str  # empty in a folder from 0.1.0, until it is graded into
+    title: str
+    questions: list[Asked]
+    rules: LabSettings = LabSettings()
+    canvas_title: str = ""
+    is_class: bool = False
+    sheets: dict[str, str] = {}  # a digest of each as it was written, to tell an edited one
+    format: int = FORMAT
+
+
+class Record(Struct):
+    """record.json: one submission as it was judged, before any person's mark or any penalty."""
+
+    students: list[Student]
+    result: Result
+    late: bool = False
+    from_canvas: bool = False
+    concerns: list[str] = []
+    handed_in_at: datetime | None = None
+    sequence: int = 0
+    download_name: str = ""  # under which Canvas takes its feedback back
+    # By question: a person's mark that was for an answer which has been replaced since.
+    outdated: dict[str, tuple[float, str]] = {}
+
+    def has_the_same(self, question: str, earlier: "Record") -> bool:
+        """Whether an answer is as it was. A record from 0.1.0 has no code, only its marks."""
+        now, then = (
+            next((m for m in r.result.marks if m.id == question), None) for r in (self, earlier)
+        )
+        if not (now and then):
+            return self.result.written.get(question) == earlier.result.written.get(question)
+        if not then.code and earlier.result.status is Status.GRADED:
+            return (now.score, now.attempted) == (then.score, then.attempted)
+        return [code.source for code in now.code[:1]] == [code.source for code in then.code[:1]]
+
+    def is_before(self, other: "Record") -> bool:
+        if self.handed_in_at and other.handed_in_at:
+            return self.handed_in_at < other.handed_in_at
+        return 0 < self.sequence < other.sequence
+
+
+def described(lab: PreparedLab) -> LabRecord:
+    questions = [Asked(check.id, check.title, check.points) for check in lab.checks]
+    questions += (Asked(one.id, one.title, one.points, True, one.rubric) for one in lab.written)
+    return LabRecord(lab.name, lab.declared.title, questions, lab.settings.of(lab.name))
