@@ -116,9 +116,7 @@ def _opened_for(lab: PreparedLab, out: Path) -> ResultsFolder:
     known = {*(question.id for question in new.questions), *lab.dropped}
     same = old.name == lab.name if old.name else known >= {one.id for one in old.questions}
     if folder.records and not same:
-        raise Problem(
-            f"{out} holds the results of another lab, {old.name or old.title}. Choose another --out."
-        )
+        raise Problem(f"{out} holds another lab, {old.name or old.title}. Choose another --out.")
     kept = {"canvas_title": old.canvas_title, "is_class": old.is_class, "sheets": old.sheets}
     folder.lab = msgspec.structs.replace(new, **kept)
     return folder

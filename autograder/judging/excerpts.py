@@ -31,4 +31,4 @@ def _defining(name: str, cells: list[Cell]) -> Cell | None:
     top = [
         cell for cell in found if any(line.startswith(starts) for line in cell.source.split("\n"))
     ]
-    return (top or found or [None])[-1]
+    return next(reversed(top or found), None)

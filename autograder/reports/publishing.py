@@ -53,7 +53,8 @@ def publish(
         for name, content in files.items():
             if copy := _set_aside(folder.path / name, {lab.sheets.get(name), _digest(content)}):
                 notices.append(
-                    f"{name} may have been edited, so it is kept as {copy.name}. Marks count only in {MARKS}."
+                    f"{name} may have been edited, so it is kept as {copy.name}. "
+                    f"Marks count only if they are in {MARKS}."
                 )
             write_whole(folder.path / name, content)
             lab.sheets = lab.sheets | {name: _digest(content)}

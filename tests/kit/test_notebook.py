@@ -45,7 +45,7 @@ def shown(dist, solution, tmp_path_factory):
 @pytest.mark.parametrize(
     "step, words",
     [
-        ("slip", "One small change in line 2 would mend it. Compare its signs and operators"),
+        ("slip", "Look at line 2: One of its operators is not the right one"),
         ("list", "Take care: your function returns a list"),
         ("in place", "Take care: your function changes its argument A in place"),
         ("inside", "line 2, inside outer"),
