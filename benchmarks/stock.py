@@ -18,7 +18,9 @@ def generate(built: Built, folder: Path) -> Path:
     zipfile.ZipFile(io.BytesIO(built.student_zip())).extractall(folder)
     (folder / "tests").mkdir()
     for check in built.lab.checks:
-        (folder / "tests" / f"{check.id}.py").write_text(otter_test(check, with_hidden=True))
+        (folder / "tests" / f"{check.id}.py").write_text(
+            otter_test(built.lab.explaining(check.id), True)
+        )
     seconds([TOOLS / "otter", "generate", "--no-requirements", "labkit", "checks"], folder)
     return folder / "autograder.zip"
 

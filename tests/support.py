@@ -92,7 +92,7 @@ def declaration(lab):
 
 
 def checks_of(lab):
-    return _prepared(lab).checks
+    return [_prepared(lab).explaining(check.id) for check in _prepared(lab).checks]
 
 
 def wrong_answers(question):

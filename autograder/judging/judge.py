@@ -9,6 +9,7 @@ There are three phases, and each hands its records to the next:
 
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -64,6 +65,8 @@ class Judge:
         self._pieces = Pieces(lab)
         self._public = {check.id: batch(check, hidden=False) for check in lab.checks}
         self._hidden = {check.id: batch(check, hidden=True) for check in lab.checks}
+        self._in_public = cache(lambda id: lab.explaining(id).public())
+        self._for_tracing = cache(lambda id: store(replace(self._in_public(id), mistakes=[])))
 
     def grade(self, submission: Submission) -> Result:
         lab = self._lab
@@ -105,7 +108,11 @@ class Judge:
             for state in [None, *(one for one in states if one.question == check.id)][:MAX_STATES]:
                 runner = Runner(self._lab, session, standings, state, mender.mends)
                 run = runner.best(self._public[check.id])
-                facts = _examine(session, submission, check, run, state)
+                facts = (
+                    Facts()
+                    if run.right or run.stopped
+                    else self._examine(session, submission, check, run, state)
+                )
                 seen[check.id].append(Seen(state, run, facts))
             standings[check.id] = _standing(check, seen[check.id][0].public)
             mender.note(self._public[check.id], seen[check.id][0].public)
@@ -114,6 +121,30 @@ class Judge:
                 well_formed = [one for one in seen[check.id] if one.public.right]
                 seen[check.id] = (well_formed or seen[check.id])[:1]
         return seen
+
+    def _examine(
+        self,
+        session: Session,
+        submission: Submission,
+        check: Check,
+        run: Run,
+        state: protocol.State | None,
+    ) -> Facts:
+        public = self._in_public(check.id)
+        index = first_failure(public, run.outcomes) or 0
+        case = check.cases[index]
+        facts = session.examine(protocol.Examine(case.name, case.args is not None, state))
+        if run.outcomes[index].absent in (Absence.MISSING, Absence.UNTOUCHED):
+            texts = (cell for cell in submission.cells if not cell.is_code)
+            label = next((cell.label for cell in texts if is_answered(cell.source, case.name)), "")
+            return replace(facts, in_text_cell=label)
+        verdict = assess(public, run.outcomes, facts)
+        if not (run.plan.stand_ins or run.plan.mends) and is_traceable(public, verdict):
+            request = protocol.TraceAnswer(
+                self._for_tracing(check.id), is_declared(public, verdict), state
+            )
+            return replace(facts, trace=session.examine(request).trace)
+        return facts
 
     def _hidden_phase(
         self, session: Session, mender: Mender, seen: dict[str, list[Seen]]
@@ -146,7 +177,11 @@ class Judge:
             hidden = runner.best(self._hidden[check.id], public)
         if public.shortened and not hidden.right:
             public = runner.best(self._public[check.id], hidden)
-        verdict = assess(check, public.outcomes + hidden.outcomes, seen.facts)
+        outcomes = public.outcomes + hidden.outcomes
+        if public.right and hidden.right:
+            verdict = Verdict([[True] * check.slots(case) for case in check.cases], outcomes)
+        else:
+            verdict = assess(self._lab.explaining(check.id), outcomes, seen.facts)
         return Judged(seen._replace(public=public), hidden, verdict)
 
     def _mark(self, check: Check, judged: dict[str, Judged], submission: Submission) -> Mark:
@@ -154,7 +189,7 @@ class Judge:
         in_public = (
             replace(verdict, outcomes=public.outcomes)
             if verdict.right
-            else assess(check.public(), public.outcomes, facts)
+            else assess(self._in_public(check.id), public.outcomes, facts)
         )
         notes = []
         if stand_ins := hidden.plan.stand_ins:
@@ -180,28 +215,6 @@ class Judge:
             notes,
             excerpts(check, verdict, submission.cells),
         )
-
-
-def _examine(
-    session: Session, submission: Submission, check: Check, run: Run, state: protocol.State | None
-) -> Facts:
-    if run.right or run.stopped:
-        return Facts()
-    public = check.public()
-    index = first_failure(public, run.outcomes) or 0
-    case = check.cases[index]
-    facts = session.examine(protocol.Examine(case.name, case.args is not None, state))
-    if run.outcomes[index].absent in (Absence.MISSING, Absence.UNTOUCHED):
-        texts = (cell for cell in submission.cells if not cell.is_code)
-        label = next((cell.label for cell in texts if is_answered(cell.source, case.name)), "")
-        return replace(facts, in_text_cell=label)
-    verdict = assess(public, run.outcomes, facts)
-    if not (run.plan.stand_ins or run.plan.mends) and is_traceable(public, verdict):
-        request = protocol.TraceAnswer(
-            store(replace(public, mistakes=[])), is_declared(public, verdict), state
-        )
-        return replace(facts, trace=session.examine(request).trace)
-    return facts
 
 
 def _standing(check: Check, public: Run, hidden: Run | None = None) -> Standing:

@@ -73,7 +73,10 @@ class Built:
         own[f"{name}.ipynb"] = json.dumps(_notebook(lab.master.cells), indent=1).encode()
         return zipped(
             self._filled_in(TEMPLATES / "gradescope")
-            | {f"tests/{check.id}.py": otter_test(check, True).encode() for check in lab.checks}
+            | {
+                f"tests/{check.id}.py": otter_test(lab.explaining(check.id), True).encode()
+                for check in lab.checks
+            }
             | _package(ENGINE_HOME, "autograder")
             | _package(labkit.HOME, "labkit")
             | _shared_code(lab, own)
@@ -109,7 +112,10 @@ class Built:
     def _generated(self) -> Contents:
         """What the notebook finds beside labkit. Several labs can share one folder."""
         lab = self.lab
-        files = {f"checks/{lab.name}/{c.id}.py": otter_test(c, False).encode() for c in lab.checks}
+        files = {
+            f"checks/{lab.name}/{c.id}.py": otter_test(lab.explaining(c.id), False).encode()
+            for c in lab.checks
+        }
         if PLOTS in lab.handouts:
             files[f"pictures/{_plots_module(lab)}.py"] = lab.handouts[PLOTS]
         return files

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,8 @@ class PreparedLab:
     dropped: dict[str, tuple[str, ...]]  # the names of each dropped question's answers
     checks: list[Check]
     handouts: handouts.Contents
+    # A check with all that explains a wrong answer. That takes time, so it waits until needed.
+    explaining: Callable[[str], Check]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Its functions cannot be pickled, so a process that is not forked prepares it anew."""
@@ -77,15 +80,23 @@ def prepare(folder: Path, settings: Settings) -> PreparedLab:
         for question in lab.questions:
             question = replace(question, points=points.get(question.id, question.points))
             with authors_errors(folder, question.id):
-                check = _check(question, checks, terms, settings.seed, master, solution)
-                if question.is_function and not check.cases[0].rule:
-                    check = replace(check, quantities=quantities_of(solved, check.public().cases))
-                known = [
-                    cases.observed(question, check, one, solution) for one in question.mistakes
-                ]
-            checks[question.id] = replace(check, mistakes=known)
+                checks[question.id] = _check(
+                    question, checks, terms, settings.seed, master, solution
+                )
+
+    @cache
+    def explaining(id: str) -> Check:
+        check, question = checks[id], next(one for one in lab.questions if one.id == id)
+        with inside(folder), authors_errors(folder, id):
+            if question.is_function and not check.cases[0].rule:
+                check = replace(check, quantities=quantities_of(solved, check.public().cases))
+            known = [cases.observed(question, check, one, solution) for one in question.mistakes]
+        return replace(check, mistakes=known)
+
     files = handouts.for_students(master)
-    return PreparedLab(folder, settings, master, lab, dropped, list(checks.values()), files)
+    return PreparedLab(
+        folder, settings, master, lab, dropped, list(checks.values()), files, explaining
+    )
 
 
 def _completed(lab: Lab, master: Master) -> tuple[Lab, Namespace, Namespace]:
