@@ -131,7 +131,6 @@ def grade(lab: str, paths: tuple[Path, ...], out: Path, unconfined: bool, **opti
     """
     _require_posix()
     from autograder.grading import Options, grade_paths
-    from autograder.judging.result import Status
     from autograder.reports import terminal
     from autograder.reports.publishing import REPORT
     from autograder.sandbox.worker.confinement import Guard, obstacle
@@ -143,14 +142,14 @@ def grade(lab: str, paths: tuple[Path, ...], out: Path, unconfined: bool, **opti
             "or pass --unconfined to let it run with your own rights."
         )
     (prepared,) = _prepare((lab,))
-    overview, stored = grade_paths(prepared, paths, out, Options(guard, **options), _say)
+    overview, stored, failed = grade_paths(prepared, paths, out, Options(guard, **options), _say)
     rows = [row for row in overview.rows if row.folder in stored]
     if len(rows) == 1:
         click.echo(f"{terminal.feedback(rows[0])}\nResults: {out / rows[0].folder}")
     if overview.lab.is_class:
         click.echo(f"{terminal.class_summary(overview)}\nClass report: {out / REPORT}")
-    if failed := sum(row.result.status is Status.GRADER_ERROR for row in rows):
-        raise Problem(f"{failed} of the submissions could not be graded, and have no mark.")
+    if failed:
+        raise Problem(f"{failed} of the submissions could not be graded, and have no new mark.")
 
 
 @main.command(short_help="Rewrite the sheets and pages of a results folder.")
@@ -165,7 +164,8 @@ def report(results: Path) -> None:
     from autograder.reports import terminal
     from autograder.reports.publishing import REPORT
 
-    overview = grading.report(results, _settings()[1], _say)
+    path, settings = _settings()
+    overview = grading.report(results, settings if path else None, _say)
     if overview.lab.is_class:
         click.echo(f"{terminal.class_summary(overview)}\nClass report: {results / REPORT}")
     else:
@@ -225,7 +225,7 @@ def demo(out: Path) -> None:
     for name, notebook in notebooks.items():
         write_whole(folder / name, notebook)
     paths = [folder / name for name in notebooks]  # only ours, since they may run unconfined
-    overview, _ = grade_paths(lab, paths, results, Options(Guard.OPTIONAL), _say)
+    overview, *_ = grade_paths(lab, paths, results, Options(Guard.OPTIONAL), _say)
     for row in overview.rows[:4]:
         click.echo(terminal.feedback(row, brief=True) + "\n")
     click.echo(terminal.class_summary(overview))

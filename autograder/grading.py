@@ -1,24 +1,25 @@
 """The work of `grade` and `report`: from paths to a results folder, and from that to reports."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from textwrap import shorten
 
 import msgspec
 from tqdm import tqdm
 
 from autograder.disk import locked
-from autograder.errors import Problem, unknown
+from autograder.errors import Problem, Unreadable, unknown
 from autograder.intake.downloads import Entry
+from autograder.intake.notebooks import Cell, read_cells
 from autograder.intake.students import read_roster
 from autograder.judging.pool import grade_all
-from autograder.judging.result import Result
+from autograder.judging.result import Result, Status
 from autograder.labs.prepare import PreparedLab
 from autograder.marks.final import final
-from autograder.marks.folder import LOCK, ResultsFolder
+from autograder.marks.folder import LOCK, ResultsFolder, turn_of
 from autograder.marks.records import Record, described
-from autograder.reports import returning
 from autograder.reports.overview import Overview
 from autograder.reports.publishing import OWN_FILES, publish, publish_one
 from autograder.sandbox.worker.confinement import Guard
@@ -39,31 +40,32 @@ class Options:
 
 def grade_paths(
     lab: PreparedLab, paths: Sequence[Path], out: Path, options: Options, say: Say
-) -> tuple[Overview, set[str]]:
-    """The whole folder's results, and the submissions that this run stored."""
+) -> tuple[Overview, set[str], int]:
+    """The whole folder's results, the submissions that this run stored, and how many it failed."""
     roster = read_roster(paths, out, lab.name, lab.terms.names, OWN_FILES)
     out.mkdir(parents=True, exist_ok=True)
     with _alone_in(out, say):
-        folder = _opened_for(lab, out)
-        entries = _as_students(roster.entries, folder, options.student)
+        folder = _opened_for(lab, out, say)
+        arriving = folder.latest(_as_students(roster.entries, folder, options.student))
+        entries = [entry for entry in arriving if entry.students]
+        if older := [entry.folder for entry in arriving if not entry.students]:
+            say(f"Passed over, since there is later work: {shorten(', '.join(older), 200)}")
         places = folder.places([(entry.folder, entry.students) for entry in entries])
         marks = folder.marks(arriving=places)  # a slip in it stops us before anything changes
         folder.lab.canvas_title = options.canvas_title or folder.lab.canvas_title
         folder.lab.is_class |= roster.is_class or len({*folder.records, *places}) > 1
         folder.save()
-        stored, earlier = set(), set(folder.records)
+        stored, earlier, failed = set(), set(folder.records), 0
         hide_bar = None if roster.is_class else True  # None: shown on a terminal only
         with closing(
             grade_all(lab, options.guard, [e.files for e in entries], options.jobs)
         ) as done:
             for index, result in tqdm(done, "Grading", len(entries), leave=False, disable=hide_bar):
                 entry, place = entries[index], places[index]
-                if not folder.add(place, _record(entry, result), marks):
-                    say(f"{place}: later work is already there, and stays.")
+                failed += result.status is Status.GRADER_ERROR
+                if not folder.add(place, _record(entry, result), _cells(entry, result), marks):
+                    say(f"{place}: the grader failed, so the earlier mark stays.")
                     continue
-                if folder.records[place].download_name:
-                    graded = (file for file in entry.files if str(file.name) == result.file)
-                    returning.keep_notebook(out / place, next(graded, None))
                 publish_one(
                     folder, final(place, folder.records[place], folder.lab, marks.get(place, {}))
                 )
@@ -73,20 +75,27 @@ def grade_paths(
             say(
                 f"Added {len(stored) - again:,}, replaced {again:,}, kept {len(earlier) - again:,}."
             )
+            if stored - earlier and not roster.is_class:
+                say(f"{places[0]} is a new row. To replace a student's work, pass --student.")
         # The review page may have saved a mark meanwhile.
         overview, notices = publish(folder, stored if folder.marks() == marks else ())
     for notice in notices:
         say(notice)
-    return overview, stored
+    return overview, stored, failed
 
 
-def report(out: Path, settings: Settings, say: Say) -> Overview:
-    """Without settings for its lab, the deadlines are those that it was last graded with."""
+def report(out: Path, settings: Settings | None, say: Say) -> Overview:
+    """Without a file of settings, the deadlines are those that were last used."""
     open_results(out)
     with _alone_in(out, say):
         folder = open_results(out)
-        if folder.lab.name in settings.labs:
-            folder.lab.rules = settings.of(folder.lab.name)
+        lab = folder.lab
+        if settings and lab.name:
+            rules, points = settings.of(lab.name), settings.points.get(lab.name, {})
+            same_points = all(points.get(q.id, q.points) == q.points for q in lab.questions)
+            if rules.drop != lab.rules.drop or not same_points:
+                say("New points or a new `drop` count once you `grade` any one submission.")
+            lab.rules = msgspec.structs.replace(rules, drop=lab.rules.drop)
         folder.marks()
         folder.save()
         overview, notices = publish(folder)
@@ -108,7 +117,7 @@ def _alone_in(out: Path, say: Say) -> Iterator[None]:
         yield
 
 
-def _opened_for(lab: PreparedLab, out: Path) -> ResultsFolder:
+def _opened_for(lab: PreparedLab, out: Path, say: Say) -> ResultsFolder:
     new, folder = described(lab), ResultsFolder.read(out)
     if not folder:
         return ResultsFolder(out, new, {})
@@ -117,6 +126,8 @@ def _opened_for(lab: PreparedLab, out: Path) -> ResultsFolder:
     same = old.name == lab.name if old.name else known >= {one.id for one in old.questions}
     if folder.records and not same:
         raise Problem(f"{out} holds another lab, {old.name or old.title}. Choose another --out.")
+    if old.name and folder.records and (old.questions, old.rules) != (new.questions, new.rules):
+        say("The questions, points or deadlines have changed. That counts for the whole class.")
     kept = {"canvas_title": old.canvas_title, "is_class": old.is_class, "sheets": old.sheets}
     folder.lab = msgspec.structs.replace(new, **kept)
     return folder
@@ -142,6 +153,14 @@ def _as_students(entries: list[Entry], folder: ResultsFolder, student: str | Non
     raise unknown("student", student, folder.records)
 
 
+def _cells(entry: Entry, result: Result) -> list[Cell]:
+    with suppress(Unreadable):
+        for file in entry.files:
+            if str(file.name) == result.file:
+                return read_cells(file)
+    return []
+
+
 def _record(entry: Entry, result: Result) -> Record:
     # For a file inside a zip, the zip was the attachment, and Canvas would call the feedback a zip.
     names = entry.download_names
@@ -154,6 +173,6 @@ def _record(entry: Entry, result: Result) -> Record:
         entry.from_canvas,
         entry.concerns,
         entry.handed_in_at,
-        entry.sequence,
+        turn_of(entry),
         returned if returned.endswith(".ipynb") else "",
     )

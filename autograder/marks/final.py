@@ -39,9 +39,10 @@ class Final:
 
     @property
     def has_total(self) -> bool:
-        """Our own failure must not pass for a student's zero."""
-        settled = all(mark.by_person for mark in self.marks if mark.judged)
-        return settled or self.result.status is not Status.GRADER_ERROR
+        """Neither our own failure nor a question that was never judged may pass for a zero."""
+        failed = self.result.status is Status.GRADER_ERROR
+        automatic = (mark for mark in self.marks if not mark.question.written)
+        return all(mark.by_person or (mark.judged and not failed) for mark in automatic)
 
     @cached_property
     def raw(self) -> float:
@@ -58,7 +59,7 @@ class Final:
     @property
     def hides_a_mark(self) -> bool:
         """Then the total would give it away."""
-        return any(mark.visibility == "hidden" for mark in self.result.marks)
+        return any(mark.judged and mark.judged.visibility == "hidden" for mark in self.marks)
 
 
 def final(folder: str, record: Record, lab: LabRecord, given: Mapping[str, Given]) -> Final:
@@ -71,13 +72,17 @@ def final(folder: str, record: Record, lab: LabRecord, given: Mapping[str, Given
         ask_again = record.outdated.get(question.id) == person
         if ask_again:
             person = Given(None)
-            concerns.append(f"{question.id} has changed since a person marked it.")
+            concerns.append(
+                f"{question.id} has changed since a person marked it. "
+                "Mark it again in `review`, or change its row in marks.csv."
+            )
         by_person = person.points is not None
         score = person.points if by_person else _scaled(mark, question) if mark else None
         text = record.result.written.get(question.id, "")
         marks.append(FinalMark(question, score, mark, text, person.comment, by_person, ask_again))
-    if record.late and lab.rules.late_percent_per_day and not record.handed_in_at:
-        concerns.append("It is late, and the download does not say by how much: no penalty.")
+    undated = (record.late or record.turn.by_hand) and not record.handed_in_at
+    if undated and lab.rules.late_percent_per_day:
+        concerns.append("Nothing says when it was handed in, so it has no late penalty.")
     due = due_for(record.students, lab.rules)
     return Final(folder, record, marks, penalty(record.handed_in_at, due, lab.rules), concerns)
 

@@ -22,17 +22,17 @@ def read(folder: Path) -> tuple[LabRecord, dict[str, Record]] | None:
     paths = sorted(folder.glob("*/results.json"))
     if not paths:
         return None
-    rows, canvas, canvas_title = defaultdict(list), set(), ""
+    rows, canvas, canvas_title = defaultdict(list), {}, ""
     # Either may have been edited past reading. Then the pages still give the names.
     with suppress(OSError, Problem):
         for _, row in read_table(folder / "gradebook.csv", ["name", "submission"]).records():
             rows[row["submission"].lstrip("0")].append(row)
     with suppress(OSError, Problem):
         table = read_table(folder / "canvas.csv", ["student", "id"])
-        canvas, canvas_title = (
-            {row["id"] for _, row in table.records()},
-            table.rows[table.header][-1],
-        )
+        canvas_title = table.rows[table.header][-1]
+        for _, row in table.records():
+            folder = "_".join(filter(None, [row["student"], row["id"]]))
+            canvas[folder] = [Student(row["student"], row["id"])]
     records = {}
     for path in paths:
         try:
@@ -41,11 +41,10 @@ def read(folder: Path) -> tuple[LabRecord, dict[str, Record]] | None:
             raise Problem(f"{path} is not a result of neuronlab. Choose another folder.") from None
         name, own = path.parent.name, rows[path.parent.name.lstrip("0")]
         students = [Student(row["name"], row.get("id", ""), row.get("email", "")) for row in own]
+        students = canvas.get(name) or students
         students = students or [Student(_on_page(path.parent, "<p><b>(.*?)</b>") or name)]
-        on_canvas = (
-            bool(canvas)
-            and students[0].id in canvas
-            and name.endswith(students[0].id or students[0].name)
+        on_canvas = name in canvas or (
+            bool(canvas) and name == f"{students[0].name}_{students[0].id}"
         )
         notes = [own[0]["note"]] if own and own[0].get("note") else []
         records[name] = Record(

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,7 +79,7 @@ def _rows(
     folder: Path, table: Table, lab: LabRecord, submissions: Collection[str]
 ) -> Iterator[tuple[int, str, str, Given]]:
     points = {question.id: question.points for question in lab.questions}
-    folders, questions = _Names(submissions), _Names(points)
+    folders, questions = _Names(submissions), _Names([*points, *lab.rules.drop])
     seen: dict[tuple[str, str], tuple[int, Given]] = {}
     for index, cells in table.records():
         line = table.lines[index]
@@ -89,6 +89,8 @@ def _rows(
                     f"it has too many cells. Put quotes round one with a {table.separator!r} in it."
                 )
             key = folders.find("submission", cells), questions.find("question", cells)
+            if key[1] not in points:
+                continue  # dropped, and its marks count again if it comes back
             given = Given(parse_points(cells["points"], points[key[1]]), cells.get("comment", ""))
             if seen.setdefault(key, (line, given))[1] != given:
                 raise Problem(f"line {seen[key][0]} already marks {key[1]} of {key[0]}. Keep one.")
@@ -102,7 +104,7 @@ def _rows(
 class _Names:
     """A spreadsheet changes capitals, and drops the zeros in front of a number."""
 
-    def __init__(self, names: Collection[str] | Mapping[str, float]) -> None:
+    def __init__(self, names: Collection[str]) -> None:
         self._names = set(names)
         self._alike = defaultdict(list)
         for name in names:

@@ -1,6 +1,7 @@
 """What a results folder stores. docs/results.md describes the files."""
 
 from datetime import datetime
+from math import isclose
 
 from msgspec import Struct
 
@@ -29,8 +30,24 @@ class LabRecord(Struct):
     rules: LabSettings = LabSettings()
     canvas_title: str = ""
     is_class: bool = False
-    sheets: dict[str, str] = {}  # a digest of each as it was written, to tell an edited one
+    sheets: dict[str, list[str]] = {}  # the digests of each as we wrote it, to tell an edited one
     format: int = FORMAT
+
+
+class Turn(Struct, frozen=True):
+    """Where some work stands among all that its student handed in."""
+
+    at: datetime | None = None
+    sequence: int = 0  # where a download tells no time
+    by_hand: bool = False  # a bare file, which was put in place of the work that had this turn
+
+    def is_before(self, other: "Turn") -> bool:
+        if self.at and other.at:
+            return (self.at, self.by_hand) < (other.at, other.by_hand)
+        return bool(self.sequence) and (self.sequence, self.by_hand) < (
+            other.sequence,
+            other.by_hand,
+        )
 
 
 class Record(Struct):
@@ -42,10 +59,12 @@ class Record(Struct):
     from_canvas: bool = False
     concerns: list[str] = []
     handed_in_at: datetime | None = None
-    sequence: int = 0
+    turn: Turn = Turn()
     download_name: str = ""  # under which Canvas takes its feedback back
+    cells_file: str = ""  # the notebook's cells, which that feedback goes between
+    serial: int = 0  # a student whom several records name belongs to the highest
     # By question: a person's mark that was for an answer which has been replaced since.
-    outdated: dict[str, tuple[float, str]] = {}
+    outdated: dict[str, tuple[float | None, str]] = {}
 
     def has_the_same(self, question: str, earlier: "Record") -> bool:
         """Whether an answer is as it was. A record from 0.1.0 has no code, only its marks."""
@@ -55,13 +74,11 @@ class Record(Struct):
         if not (now and then):
             return self.result.written.get(question) == earlier.result.written.get(question)
         if not then.code and earlier.result.status is Status.GRADED:
-            return (now.score, now.attempted) == (then.score, then.attempted)
+            same_share = isclose(
+                now.score * then.max_score, then.score * now.max_score, abs_tol=0.1
+            )
+            return same_share and (now.right, now.attempted) == (then.right, then.attempted)
         return [code.source for code in now.code[:1]] == [code.source for code in then.code[:1]]
-
-    def is_before(self, other: "Record") -> bool:
-        if self.handed_in_at and other.handed_in_at:
-            return self.handed_in_at < other.handed_in_at
-        return 0 < self.sequence < other.sequence
 
 
 def described(lab: PreparedLab) -> LabRecord:

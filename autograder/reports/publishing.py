@@ -1,19 +1,20 @@
 """Writes every sheet and page of a results folder, from its final marks."""
 
 import hashlib
+import json
 from collections.abc import Collection
 from itertools import count
 from pathlib import Path
 
 from autograder.disk import write_whole
 from autograder.marks.final import Final
-from autograder.marks.folder import LAB, ResultsFolder
+from autograder.marks.folder import LAB, RESULTS, ResultsFolder
 from autograder.marks.given import FILE_NAME as MARKS
 from autograder.reports import pages, returning, sheets
 from autograder.reports.overview import Overview
 from autograder.reports.results_file import document, to_json
 
-REPORT = "index.html"
+REPORT, FEEDBACK = "index.html", "feedback.html"
 # No submission's folder may take one of these names.
 OWN_FILES = (
     REPORT,
@@ -39,6 +40,9 @@ def publish(
     for final in finals:
         if final.folder not in (current or ()):
             publish_one(folder, final, always=current is None)
+    for name in (name for name, record in folder.records.items() if not record.students):
+        for page in (FEEDBACK, returning.ANNOTATED, RESULTS):  # all its students have moved on
+            (folder.path / name / page).unlink(missing_ok=True)
     overview, notices = Overview(lab, finals), []
     if lab.is_class and finals:
         gradebook = sheets.gradebook(lab, finals)
@@ -50,34 +54,53 @@ def publish(
             files["canvas.csv"] = sheets.to_csv(sheets.canvas(lab, finals), "utf-8")
         if any(question.written for question in lab.questions):
             files["written.csv"] = sheets.to_csv(sheets.written_answers(lab, finals))
-        for name, content in files.items():
-            if copy := _set_aside(folder.path / name, {lab.sheets.get(name), _digest(content)}):
-                notices.append(
-                    f"{name} may have been edited, so it is kept as {copy.name}. "
-                    f"Marks count only if they are in {MARKS}."
-                )
-            write_whole(folder.path / name, content)
-            lab.sheets = lab.sheets | {name: _digest(content)}
+        notices = _write_sheets(folder, files)
         offered = [*files, *returning.write_zip(folder.path, finals)]
         write_whole(folder.path / REPORT, pages.class_report(overview, offered))
-    folder.save()
     return overview, notices
 
 
 def publish_one(folder: ResultsFolder, final: Final, always: bool = True) -> None:
-    """results.json comes last, so that it vouches for the others."""
-    path, results = folder.path / final.folder, to_json(document(final)).encode()
-    if (
-        always
-        or not (path / "results.json").exists()
-        or (path / "results.json").read_bytes() != results
-    ):
-        write_whole(path / "feedback.html", pages.feedback(folder.lab.title, final))
-        returning.annotate(path, final)
-        write_whole(path / "results.json", results)
+    """results.json goes first and comes back last, so that it vouches for the others."""
+    path, results = folder.path / final.folder, document(final)
+    if always or _stored(path / RESULTS) != results:
+        (path / RESULTS).unlink(missing_ok=True)
+        write_whole(path / FEEDBACK, pages.feedback(folder.lab.title, final))
+        if final.record.download_name:
+            notebook = returning.annotated(folder.cells(final.folder), final)
+            write_whole(path / returning.ANNOTATED, notebook)
+        write_whole(path / RESULTS, to_json(results))
 
 
-def _set_aside(path: Path, ours: set[str | None]) -> Path | None:
+def _stored(path: Path) -> object:
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def _write_sheets(folder: ResultsFolder, files: dict[str, bytes]) -> list[str]:
+    """Until a sheet is in place, its old and its new digest are both known as ours."""
+    lab, notices = folder.lab, []
+    new = {name: [_digest(content)] for name, content in files.items()}
+    lab.sheets = {name: lab.sheets.get(name, []) + new.get(name, []) for name in lab.sheets | new}
+    folder.save()
+    for name, ours in lab.sheets.items():
+        if copy := _set_aside(folder.path / name, ours):
+            notices.append(
+                f"{name} may have been edited, so it is kept as {copy.name}. "
+                f"Marks count only if they are in {MARKS}."
+            )
+        if name in files:
+            write_whole(folder.path / name, files[name])
+        else:
+            (folder.path / name).unlink(missing_ok=True)
+    lab.sheets = new
+    folder.save()
+    return notices
+
+
+def _set_aside(path: Path, ours: list[str]) -> Path | None:
     if not path.exists() or _digest(path.read_bytes()) in ours:
         return None
     copies = (path.with_stem(f"{path.stem} (edited {number})") for number in count(1))

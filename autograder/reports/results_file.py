@@ -11,7 +11,7 @@ from autograder.marks.final import Final, FinalMark
 def document(final: Final) -> dict[str, Any]:
     result = final.result
     tests = [_entry(mark) for mark in final.marks if mark.judged]
-    withheld = [mark for mark in result.marks if mark.visibility != "visible"]
+    withheld = [m.judged for m in final.marks if m.judged and m.judged.visibility != "visible"]
     if withheld:
         lines = [f"{mark.id}: {mark.public_feedback}" for mark in withheld]
         heading = "Your instructor releases the marks for these. Their public checks say:"

@@ -1,6 +1,7 @@
 """The spreadsheets."""
 
 import io
+from datetime import datetime
 
 import xlsxwriter
 
@@ -63,6 +64,7 @@ def to_xlsx(table: Table) -> bytes:
     """Unlike a CSV, this keeps an id's leading zeros, and opens alike in every country."""
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as workbook:
+        workbook.set_properties({"created": datetime(2000, 1, 1)})  # same marks, same bytes
         sheet = workbook.add_worksheet("gradebook")
         sheet.freeze_panes(1, 1)
         sheet.set_column(0, len(table[0]) - 1, 14)

@@ -7,7 +7,7 @@ from click import style
 
 from autograder.judging.result import Mark, summary
 from autograder.marks.deadlines import explained
-from autograder.marks.final import Final
+from autograder.marks.final import Final, FinalMark
 from autograder.reports.overview import Overview
 from autograder.reports.results_file import remarks
 
@@ -16,13 +16,14 @@ _SHOWN = 5
 
 def feedback(final: Final, brief: bool = False) -> str:
     """`brief` leaves out the questions that are right."""
-    lines = [style(f"{_plain(final.folder)}  {final.total:g}/{final.max_score:g}", bold=True)]
+    total = f"{final.total:g}/{final.max_score:g}" if final.has_total else "no mark"
+    lines = [style(f"{_plain(final.folder)}  {total}", bold=True)]
     lines.append(_indented(summary(final.result)))
     if final.penalty.percent:
         lines.append(_indented(explained(final.raw, final.penalty, total_shown=True)))
     for mark in [] if final.result.cause else final.marks:
         if mark.judged and not (brief and mark.judged.right):
-            lines += [*_question(mark.judged, mark.score or 0), *map(_indented, remarks(mark))]
+            lines += [*_question(mark.judged, mark), *map(_indented, remarks(mark))]
     return "\n".join(lines)
 
 
@@ -48,9 +49,9 @@ def class_summary(overview: Overview) -> str:
     return "\n".join(lines)
 
 
-def _question(mark: Mark, score: float) -> list[str]:
+def _question(mark: Mark, final: FinalMark) -> list[str]:
     colour = "green" if mark.right else "red" if mark.attempted else None
-    heading = style(f"{mark.id}  {score:g}/{mark.max_score:g}", fg=colour)
+    heading = style(f"{mark.id}  {final.score:g}/{final.question.points:g}", fg=colour)
     if mark.right:
         return [heading, *map(_indented, mark.feedback.evidence)]
     return (
