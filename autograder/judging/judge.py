@@ -18,7 +18,7 @@ from autograder.intake.submission import Submission
 from autograder.judging.excerpts import excerpts
 from autograder.judging.helpers import Mender
 from autograder.judging.pieces import Pieces
-from autograder.judging.result import Mark, Result, mark
+from autograder.judging.result import Mark, Result, mark, visibility
 from autograder.judging.stand_ins import Run, Runner, Standing, batch
 from autograder.labs.handouts import PLOTS
 from autograder.labs.prepare import PreparedLab
@@ -186,11 +186,9 @@ class Judge:
 
     def _mark(self, check: Check, judged: dict[str, Judged], submission: Submission) -> Mark:
         (state, public, facts), hidden, verdict = judged[check.id]
-        in_public = (
-            replace(verdict, outcomes=public.outcomes)
-            if verdict.right
-            else assess(self._in_public(check.id), public.outcomes, facts)
-        )
+        in_public = replace(verdict, outcomes=public.outcomes)
+        if not verdict.right and visibility(check, self._lab.settings) != "visible":
+            in_public = assess(self._in_public(check.id), public.outcomes, facts)
         notes = []
         if stand_ins := hidden.plan.stand_ins:
             at_fault = [id for id in stand_ins if not judged[id].verdict.right] or stand_ins

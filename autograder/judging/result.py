@@ -72,7 +72,7 @@ def mark(
         verdict.right,
         verdict.attempted,
         _worded(check, verdict, "Right, on the hidden cases too.", notes),
-        _visibility(check, settings),
+        visibility(check, settings),
         verdict.mistake,
         _cause(verdict),
         _worded(check, in_public, passed, []),
@@ -104,7 +104,7 @@ def without_marks(checks: list[Check], status: Status, cause: str) -> Result:
     return Result(marks, concerns=[cause], status=status, cause=cause)
 
 
-def _visibility(check: Check, settings: Settings) -> Visibility:
+def visibility(check: Check, settings: Settings) -> Visibility:
     """A guessable answer is never shown sooner than the others."""
     order = ("visible", "after_due_date", "after_published", "hidden")
     if check.guessable:

@@ -8,8 +8,11 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from msgspec import structs
 
 from autograder.intake.files import on_disk
 from autograder.judging.pool import grade_all
@@ -132,7 +135,9 @@ def _grade(built: Built, folder: Path, suffix: str, submissions: list[bytes]) ->
     for path, content in zip(paths, submissions, strict=True):
         path.write_bytes(content)
     tasks = [[on_disk(path)] for path in paths]
-    results = dict(grade_all(built.lab, Guard.OPTIONAL, tasks))
+    # With the marks withheld, each result also has what the public cases alone show.
+    lab = replace(built.lab, settings=structs.replace(built.lab.settings, hidden_results="hidden"))
+    results = dict(grade_all(lab, Guard.OPTIONAL, tasks))
     return [results[index] for index in range(len(tasks))]
 
 

@@ -29,6 +29,7 @@ def part_is_right(part: Part, value: Any, expected: Any) -> bool:
     return difference(part, value, expected) is None
 
 
+@np.errstate(all="ignore")
 def right_parts(check: Check, case: Case, value: Any) -> list[bool]:
     values, expected = split(check, value), split(check, case.expected)
     if values is None or expected is None:
@@ -69,8 +70,7 @@ def passes(check: Check, case: Case, outcome: Outcome) -> list[bool]:
         return [False] * check.slots(case)
     if case.rule:
         return [objection(case, outcome.value) is None]
-    with np.errstate(all="ignore"):
-        right = right_parts(check, case, outcome.value)
+    right = right_parts(check, case, outcome.value)
     return [all(right)] if check.slots(case) == 1 else right
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from autograder.sandbox.protocol import OUT_OF_MEMORY
 from labkit.running.guard import Guard, record_error
 from labkit.running.guarded import compiled
-from labkit.running.left_out import GUARD, Error, Namespace
+from labkit.running.left_out import GUARD, Error, LeftOut, Namespace
 from labkit.running.names import bound
 from labkit.running.parsing import cells_run_by, parse, remember
 
@@ -23,6 +23,12 @@ def read(source: str, label: str) -> list[ast.stmt]:
 
 
 def run(statement: ast.stmt, label: str, scope: Namespace) -> None:
+    match statement:
+        # Half of a lab's statements are such pictures.
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner)), args, [])):
+            shows = isinstance(scope.get(owner), LeftOut) and scope[owner].quiet_
+            if shows and all(isinstance(arg, ast.Name | ast.Constant) for arg in args):
+                return
     try:
         exec(compiled([statement], label), scope)
     except MemoryError:

@@ -10,7 +10,7 @@ import sysconfig
 import time
 import warnings
 from importlib.machinery import ModuleSpec
-from importlib.util import find_spec
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -22,7 +22,7 @@ from autograder.sandbox.protocol import SLEPT, Setup
 from autograder.sandbox.worker import versions
 from labkit.running.left_out import UNSEEN
 
-_PRELOADED = ("IPython.core.inputtransformer2", "numpy.random", "tqdm", "zipfile")
+_PRELOADED = ("numpy.random", "tqdm", "zipfile")
 _NOTEBOOK_ONLY = ("grader", "plots")
 
 _entropy = random.Random()
@@ -37,6 +37,7 @@ class _PackageFinder:
 
 
 def prepare(scratch: Path, setup: Setup) -> None:
+    _load_magics_reader()
     kit = (module.name for module in pkgutil.iter_modules(labkit.__path__))
     for name in (*_PRELOADED, *(f"labkit.{one}" for one in kit if one not in _NOTEBOOK_ONLY)):
         importlib.import_module(name)
@@ -57,6 +58,14 @@ def reseed() -> None:
 
 def reseed_entropy() -> None:
     _entropy.seed(0)
+
+
+def _load_magics_reader() -> None:
+    """IPython's, without the rest of IPython, which takes longer to load than all else here."""
+    spec = find_spec("IPython")
+    assert spec
+    sys.modules["IPython"] = module_from_spec(spec)
+    importlib.import_module("IPython.core.inputtransformer2")
 
 
 def _pylab() -> ModuleType:
