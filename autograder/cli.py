@@ -105,12 +105,23 @@ def build(labs: tuple[str, ...], out: Path) -> None:
 )
 @click.option("--title", help="The assignment's title in canvas.csv.  [default: LAB]")
 @click.option(
+    "--layout",
+    type=click.Choice(["student", "class", "sections"]),
+    help="What each PATH holds, where its names do not tell.",
+)
+@click.option(
     "--unconfined",
     is_flag=True,
     help="Go on where student code cannot be confined, as on macOS. It then runs with your rights.",
 )
 def grade(
-    lab: str, paths: tuple[Path, ...], out: Path, jobs: int | None, title: str, unconfined: bool
+    lab: str,
+    paths: tuple[Path, ...],
+    out: Path,
+    jobs: int | None,
+    title: str,
+    layout: str | None,
+    unconfined: bool,
 ) -> None:
     """Grade each PATH for LAB, into OUT/<submission>/results.json and feedback.html.
 
@@ -136,7 +147,7 @@ def grade(
             "or pass --unconfined to let it run with your own rights."
         )
     (prepared,) = _prepare((lab,))
-    overview, is_class = grade_paths(prepared, paths, out, guard, jobs, title)
+    overview, is_class = grade_paths(prepared, paths, out, guard, jobs, title, layout)
     if is_class:
         click.echo(f"{terminal.class_summary(overview)}\nClass report: {out / REPORT}")
     else:

@@ -12,6 +12,10 @@ class Unreadable(Problem):
     """A submission that cannot be graded. The message gives the cause and what to do."""
 
 
+class Inaccessible(Problem):
+    """A submission that we cannot get at. That is no fault of the student's, so it has no mark."""
+
+
 def unknown(what: str, name: str, known: Iterable[str], prefix: str = "") -> Problem:
     choices = list(known)
     close = difflib.get_close_matches(name.lower(), choices, n=1, cutoff=0.7)

@@ -1,5 +1,6 @@
 """The work of `neuronlab grade`: from paths to results and reports on disk."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -31,10 +32,13 @@ def grade_paths(
     guard: Guard,
     jobs: int | None = None,
     canvas_title: str | None = None,
+    layout: str | None = None,
 ) -> tuple[Overview, bool]:
     """The results, and whether they are a class's."""
     name, lab = prepared.name, prepared.declared
-    roster = read_roster(paths, out, name, lab.names, _CLASS_FILES)
+    roster = read_roster(paths, out, name, lab.names, _CLASS_FILES, layout)
+    for stray in roster.passed_over:
+        tqdm.write(f"Passed over {stray}: it holds no answers.", sys.stderr)
     out.mkdir(parents=True, exist_ok=True)
     tasks = [
         Task(entry.files, partial(_write_result, out, lab.title, replace(entry, files=[])))

@@ -7,12 +7,14 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from autograder.disk import MB, to_text
-from autograder.errors import Unreadable
+from autograder.errors import Inaccessible, Unreadable
 
 MAX_FILE_BYTES = 80 * MB
 
@@ -25,7 +27,7 @@ _CLUTTER = {
     "Thumbs.db",
     "desktop.ini",
 }
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class File:
     path: Path
     members: tuple[int, ...] = ()
     unsafe: bool = False  # a link, or a path that leads outside its zip
+    own_link: bool = False  # a link that the instructor may have made
+    locked: bool = False  # a folder that we may not enter
 
     @property
     def is_zip(self) -> bool:
@@ -45,6 +49,13 @@ class File:
     def named(self, name: PurePosixPath | str) -> "File":
         return replace(self, name=PurePosixPath(name))
 
+    def open(self) -> IO[bytes]:
+        with _reaching(self):
+            if not self.members:
+                return self.path.open("rb")
+            archive = _open_zip(self.path, self.members[:-1], os.getpid())
+        return archive.open(archive.infolist()[self.members[-1]])
+
     def read(self) -> bytes:
         if self.size > MAX_FILE_BYTES:
             raise Unreadable(
@@ -52,15 +63,20 @@ class File:
                 "Clear the notebook's outputs, save it, and hand in the notebook alone."
             )
         try:
-            if not self.members:
-                return self.path.read_bytes()
-            archive = _open_zip(self.path, self.members[:-1], os.getpid())
             # A size limit keeps a member that lies about its size from filling the memory.
-            with archive.open(archive.infolist()[self.members[-1]]) as member:
-                return member.read(self.size + 1)
-        except (*_ZIP_ERRORS, RuntimeError) as error:
+            with self.open() as stream:
+                return stream.read(self.size + 1 if self.members else -1)
+        except (*ZIP_ERRORS, RuntimeError) as error:
             cause = "it has a password" if "password" in str(error) else "it is damaged"
             raise Unreadable(f"{self.name} cannot be read: {cause}. Hand it in again.") from None
+
+
+@contextmanager
+def _reaching(file: File) -> Iterator[None]:
+    try:
+        yield
+    except (PermissionError, FileNotFoundError) as error:
+        raise Inaccessible(f"{file.path.name} cannot be opened: {error.strerror}.") from None
 
 
 def on_disk(path: Path) -> File:
@@ -76,9 +92,11 @@ def in_folder(folder: Path, leave_out: Path | None = None) -> Iterator[File]:
             path, name = Path(entry.path), prefix / _printable(entry.name)
             if _is_clutter(entry.name) or path == leave_out:
                 continue
-            if entry.is_dir(follow_symlinks=False) and os.access(path, os.R_OK | os.X_OK):
-                yield File(name / FOLDER, 0, path)
-                pending.append((path, name))
+            if entry.is_dir(follow_symlinks=False):
+                locked = not os.access(path, os.R_OK | os.X_OK)
+                yield File(name / FOLDER, 0, path, locked=locked)
+                if not locked:
+                    pending.append((path, name))
             else:
                 info = entry.stat(follow_symlinks=False)
                 yield File(name, info.st_size, path, unsafe=not stat.S_ISREG(info.st_mode))
@@ -92,8 +110,9 @@ def in_zip(file: File) -> list[File]:
     if file.members and file.size > MAX_FILE_BYTES:
         file.read()
     try:
-        members = _open_zip(file.path, file.members, os.getpid()).infolist()
-    except (*_ZIP_ERRORS, RuntimeError):
+        with _reaching(file):
+            members = _open_zip(file.path, file.members, os.getpid()).infolist()
+    except (*ZIP_ERRORS, RuntimeError):
         raise Unreadable(
             f"{file.name} is damaged, or is not a zip. Hand in the notebook (.ipynb) itself."
         ) from None
@@ -106,6 +125,17 @@ def in_zip(file: File) -> list[File]:
             name = name / FOLDER if member.is_dir() else name
             files.append(File(name, member.file_size, file.path, (*file.members, index), unsafe))
     return [file for file in files if file.name.parts]
+
+
+def one_level_down(files: list[File]) -> list[File]:
+    """What is in the folder that encloses everything, or nothing if there is no such folder."""
+    files = [file for file in files if file.name.parts != (FOLDER,)]
+    if len({file.name.parts[0] for file in files}) > 1 or any(
+        len(file.name.parts) == 1 for file in files
+    ):
+        return []
+    inner = (file.named(PurePosixPath(*file.name.parts[1:])) for file in files)
+    return [file for file in inner if file.name.parts != (FOLDER,)]
 
 
 @lru_cache(maxsize=3)
@@ -129,4 +159,5 @@ def _is_clutter(name: str) -> bool:
 
 
 def _printable(name: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in name)
+    joiners = "\u200c\u200d"  # part of the spelling in Persian and in Indian scripts
+    return "".join(one if one.isprintable() or one in joiners else " " for one in name)

@@ -1,154 +1,156 @@
-"""Sorts what an instructor downloaded into one entry for each submission."""
+"""Sorts what an instructor downloaded into entries, so that each student is in exactly one."""
 
 import os
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count, islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from autograder.errors import Problem, Unreadable
-from autograder.intake.downloads import Entry, by_top_name, plain_entry, read_download
-from autograder.intake.files import FOLDER, File, in_folder, in_zip, on_disk
-from autograder.intake.notebooks import (
-    code_in,
-    imports,
-    is_answered,
-    is_notebook,
-    is_script,
-    read_cells,
-)
-from autograder.intake.submission import MAX_ZIP_DEPTH, read_submission
-from autograder.settings import FILE_NAME
+from autograder.errors import Problem
+from autograder.intake.downloads import Download, Entry, plain_entry
+from autograder.intake.files import File, in_folder, on_disk
+from autograder.intake.layouts import DOWNLOAD_NAME, Sorter, contents, unwrapped
+from autograder.intake.notebooks import is_notebook
+from autograder.intake.platforms import brightspace, gradescope, moodle, read_download
 
 MAX_CLASS_FILES = 500_000
-MAX_HELPERS = 10
-
-_DOWNLOAD_NAME = r"(submissions|.*_export)( ?\(\d+\))?\.zip"
-_VERSION = r"(?i)^copy of |((^|[\W_]+)(copy|old|new|final|draft|backup|v\d|(?<=\()\d)\d?\)?)+$"
-# A short number is a version. A long one is somebody's id.
-_NOBODYS_NAME = r"(?i)(({lab}|lab|untitled|assignments?)[\W_]*\d?\d?)?"
+LAB_SAMPLE = 15
 
 
 @dataclass(frozen=True)
 class Roster:
     entries: list[Entry]
     is_class: bool
+    passed_over: list[str] = field(default_factory=list)  # files that are nobody's work
 
 
 def read_roster(
-    paths: Sequence[Path], out: Path, lab: str, names: tuple[str, ...], reserved: Sequence[str]
+    paths: Sequence[Path],
+    out: Path,
+    lab: str,
+    names: tuple[str, ...],
+    reserved: Sequence[str],
+    layout: str | None = None,
 ) -> Roster:
     """`reserved` are the names in `out` that no submission's folder may take."""
-    reader = _Reader(lab, names, out.resolve())
-    rosters = [reader.read(Path(os.path.abspath(path))) for path in paths]
-    entries = [entry for roster in rosters for entry in roster.entries]
-    return Roster(list(_with_own_folders(entries, reserved)), len(paths) > 1 or rosters[0].is_class)
+    sorter = Sorter(lab, names, layout)
+    given = [path for path in paths if len(paths) == 1 or not _is_passed_over(path, sorter)]
+    rosters = {
+        Path(os.path.abspath(path)): _folder(path, out, sorter)
+        if path.is_dir()
+        else _file(path, sorter)
+        for path in given
+    }
+    entries = _latest(_with_platform_names(rosters))
+    if not entries:
+        raise Problem("None of these holds a notebook, so there is nothing to grade.")
+    classes = [roster.entries for roster in rosters.values() if roster.is_class]
+    for members in classes or ([entries] if len(entries) > 1 else []):
+        _refuse_other_lab(members, sorter)
+    entries = list(_with_own_folders(entries, reserved))
+    return Roster(entries, bool(classes) or len(entries) > 1, sorter.passed_over)
 
 
-@dataclass(frozen=True)
-class _Reader:
-    lab: str
-    names: tuple[str, ...]
-    out: Path
+def _is_passed_over(path: Path, sorter: Sorter) -> bool:
+    """A pattern such as class/* also matches the roster."""
+    file = on_disk(path)
+    if path.name == gradescope.METADATA:
+        raise Problem(f"{path} belongs to a Gradescope export. Give the folder that holds it.")
+    is_other_file = not (path.is_dir() or is_notebook(file) or read_download([file]))
+    return is_other_file and sorter.passes_over(file)
 
-    def read(self, path: Path) -> Roster:
-        if path.is_dir():
-            return self._folder(path.resolve())
-        file = on_disk(path)
-        files = _inside([file])
-        if not files and re.fullmatch(_DOWNLOAD_NAME, path.name):
+
+def _with_platform_names(rosters: dict[Path, Roster]) -> list[Entry]:
+    """Files that were taken out of a download are read together, as a student may have several."""
+    loose = [on_disk(path) for path, one in rosters.items() if not (path.is_dir() or one.is_class)]
+    download = read_download(loose) or Download([], loose)
+    named = {file.path for file in loose} - {file.path for file in download.others}
+    rest = (roster for path, roster in rosters.items() if path not in named)
+    return [entry for roster in rest for entry in roster.entries] + download.entries
+
+
+def _folder(path: Path, out: Path, sorter: Sorter) -> Roster:
+    folder = path.resolve()
+    if folder == out.resolve():
+        raise Problem("--out is the folder of submissions itself. Choose another folder.")
+    files = list(islice(in_folder(folder, leave_out=out.resolve()), MAX_CLASS_FILES + 1))
+    if len(files) > MAX_CLASS_FILES:
+        raise Problem(f"{folder} holds over {MAX_CLASS_FILES:,} files. Is it the right folder?")
+    files = list(map(_without_blame, files))
+    if entries := _in_students_folder(folder.name, files):
+        return Roster(entries, is_class=False)
+    download = None if sorter.layout == "student" else read_download(files)
+    members = sorter.in_download(download) if download else sorter.in_folder(folder.name, files)
+    if members is None:
+        return Roster([plain_entry(folder.name, files)], is_class=False)
+    if not members:
+        raise Problem(f"{folder} holds no notebook, so there is nothing to grade.")
+    return Roster(members, is_class=True)
+
+
+def _file(path: Path, sorter: Sorter) -> Roster:
+    file = on_disk(Path(os.path.abspath(path)))
+    if entries := _in_students_folder(file.path.parent.name, [file]):
+        return Roster(entries, is_class=False)
+    if file.is_zip:
+        files = contents([file])
+        if not files and re.fullmatch(DOWNLOAD_NAME, path.stem):
             raise Problem(f"{path.name} is empty or cut off. Download it again.")
-        entries = read_download(files) or self._plain_class(files, least=2)
-        return Roster(entries or [plain_entry(file.name.stem, [file])], is_class=bool(entries))
-
-    def _folder(self, folder: Path) -> Roster:
-        if folder == self.out:
-            raise Problem("--out is the folder of submissions itself. Choose another folder.")
-        files = list(islice(in_folder(folder, leave_out=self.out), MAX_CLASS_FILES + 1))
-        if len(files) > MAX_CLASS_FILES:
-            raise Problem(f"{folder} holds over {MAX_CLASS_FILES:,} files. Is it the right folder?")
-        if _is_one_students(files) and not self._plain_class(files, least=3):
-            return Roster([plain_entry(folder.name, files)], is_class=False)
-        if not (entries := read_download(_unwrapped(files)) or self._opened(_others(files))):
-            raise Problem(f"{folder} is empty, so there is nothing to grade.")
-        return Roster(entries, is_class=True)
-
-    def _opened(self, entries: list[Entry]) -> list[Entry]:
-        """With each entry that is a class itself, such as a section, replaced by its members."""
-        opened = []
-        for entry in entries:
-            files = _inside(entry.files)
-            download = read_download(files)
-            members = download if len(download) > 1 else self._plain_class(files, least=3)
-            opened += members or [entry]
-        return opened
-
-    def _plain_class(self, files: list[File], least: int) -> list[Entry]:
-        """The entries, if enough hold answers and are not named like one student's copies."""
-        if len(files) < least or any(file.unsafe for file in files):
-            return []
-        entries, nobodys = _others(files), _NOBODYS_NAME.format(lab=re.escape(self.lab))
-        by_owner = {re.sub(_VERSION, "", entry.folder): entry for entry in entries}
-        candidates = [entry for name, entry in by_owner.items() if not re.fullmatch(nobodys, name)]
-        # Beside a notebook, a script is a helper.
-        candidates = [entry for entry in candidates if not is_script(entry.files[0])] or candidates
-        worked = filter(self._is_worked, candidates[:50] if len(candidates) >= least else [])
-        if len(list(islice(worked, least))) < least:
-            return []
-        return self._opened(entries) if len(files[0].members) < MAX_ZIP_DEPTH else entries
-
-    def _is_worked(self, entry: Entry) -> bool:
-        try:
-            code = code_in(read_submission(entry.files, self.lab, self.names).cells)
-        except Unreadable:
-            return False
-        return any(is_answered(code, name) for name in self.names)
+        if sorter.layout != "student" and (download := read_download(files)):
+            return Roster(sorter.in_download(download), is_class=True)
+        if members := sorter.in_zip(path.name, unwrapped(files)):
+            return Roster(members, is_class=True)
+    # In ann/neuron.ipynb, only the folder says whose it is.
+    by_folder = path.stem == sorter.lab and not sorter.is_nobodys(path.parent.name.strip("."))
+    name = on_disk(path.parent).name.name if by_folder else file.name.stem
+    return Roster([plain_entry(name, [file])], is_class=False)
 
 
-def _inside(files: list[File]) -> list[File]:
-    """What a folder or a lone zip holds."""
-    files = [file for file in files if file.name.parts != (FOLDER,)]
-    try:
-        return _unwrapped(in_zip(files[0]) if len(files) == 1 and files[0].is_zip else files)
-    except Unreadable:
-        return []
+def _in_students_folder(folder: str, files: list[File]) -> list[Entry]:
+    """The entry, if this is the folder that a platform made for one student."""
+    inside = [file.named(folder / file.name) for file in files]
+    return moodle.read(inside).entries or brightspace.read(inside).entries
 
 
-def _unwrapped(files: list[File]) -> list[File]:
-    """Without the folders that enclose everything."""
-    paths = (file.name.parent.parts for file in files if file.name.name != FOLDER)
-    prefix = PurePosixPath(*os.path.commonprefix(list(paths)))
-    outer = {prefix / FOLDER, *(parent / FOLDER for parent in prefix.parents)}
-    inner = [file for file in files if file.name not in outer]
-    if not prefix.parts or not all(file.name.is_relative_to(prefix) for file in inner):
-        return files
-    return [file.named(file.name.relative_to(prefix)) for file in inner]
+def _without_blame(file: File) -> File:
+    """On the instructor's disk, a link is as likely the instructor's as the student's."""
+    return replace(file, own_link=True) if file.unsafe else file
 
 
-def _is_one_students(files: list[File]) -> bool:
-    """Whether this is the lab's folder, or a notebook with the helpers that it imports or runs."""
-    if any(file.name.parts[0] == "labkit" for file in files):
-        return True
-    code_files = [file for file in files if is_notebook(file) or is_script(file)]
-    if len(code_files) < 2 or any(len(file.name.parts) > 1 for file in files):
-        return False
-    for notebook in filter(is_notebook, code_files[:MAX_HELPERS]):
-        with suppress(Unreadable):
-            code = code_in(read_cells(notebook))
-            if all(imports(code, other) for other in code_files if other is not notebook):
-                return True
-    return False
+def _latest(entries: list[Entry]) -> list[Entry]:
+    """Each student stays only in their latest entry. Where nothing tells, that is the last."""
+
+    def age(index: int) -> tuple[float, int, int]:
+        time = entries[index].handed_in_at
+        return time.timestamp() if time else 0, entries[index].sequence, index
+
+    seen: set[tuple[bool, str]] = set()
+    kept = {}
+    for index in sorted(range(len(entries)), key=age, reverse=True):
+        entry = entries[index]
+        # Anonymous work from Canvas has a token for a name. Any other name can be a namesake's.
+        token = entry.folder if entry.from_canvas else ""
+        keys = [
+            (entry.from_canvas, one.email.casefold() or one.id or token) for one in entry.students
+        ]
+        if left := [one for one, key in zip(entry.students, keys, strict=True) if key not in seen]:
+            kept[index] = replace(entry, students=left)
+        seen.update(key for key in keys if key[1])
+    return [kept[index] for index in sorted(kept)]
 
 
-def _others(files: list[File]) -> list[Entry]:
-    """An entry for each thing at the top that is not ours: the kit, settings or earlier results."""
-    ours = {"labkit", "checks", "pictures", FILE_NAME}
-    ours |= {file.name.parts[0] for file in files if file.name.parts[1:] == ("gradebook.xlsx",)}
-    return by_top_name([file for file in files if file.name.parts[0] not in ours])
+def _refuse_other_lab(entries: list[Entry], sorter: Sorter) -> None:
+    """When most of a class hands in another lab, the slip is the instructor's."""
+    lab, sample = sorter.lab, entries[:: len(entries) // LAB_SAMPLE + 1]
+    labs = Counter(filter(None, (sorter.lab_of(entry.files) for entry in sample)))
+    if (commonest := max([lab, *labs], key=labs.__getitem__)) != lab:
+        raise Problem(
+            f"These are notebooks of the {commonest} lab, so nothing was graded. "
+            f"Give {commonest} in place of {lab}, or the submissions of {lab}."
+        )
 
 
 def _with_own_folders(entries: list[Entry], reserved: Sequence[str]) -> Iterator[Entry]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from autograder.disk import MB
-from autograder.errors import Unreadable
+from autograder.errors import Inaccessible, Problem, Unreadable
 from autograder.intake.files import FOLDER, File, in_zip
 from autograder.intake.notebooks import (
     Cell,
@@ -37,8 +37,13 @@ class Submission:
     concerns: list[str] = field(default_factory=list)
 
 
-class _OtherLab(Unreadable):
-    pass
+class OtherLab(Unreadable):
+    def __init__(self, file: File, lab: str, wanted: str) -> None:
+        super().__init__(
+            f"{file.name} is the notebook of the {lab} lab, and this is the {wanted} lab. "
+            f"Hand in {wanted}.ipynb."
+        )
+        self.lab = lab
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class _Candidate:
 
 
 def read_submission(handed_in: Sequence[File], lab: str, names: tuple[str, ...]) -> Submission:
-    refusals: list[Unreadable] = []
+    refusals: list[Problem] = []
     files = _within_limits(_unzipped(handed_in, 0, refusals))
     candidates = _candidates(files, lab, names, refusals)
     best = max(candidates, key=lambda candidate: _rank(candidate, candidates, lab), default=None)
@@ -75,9 +80,14 @@ def read_submission(handed_in: Sequence[File], lab: str, names: tuple[str, ...])
         for other in candidates
         if other.answered and other.code != best.code and not _is_helper(other, candidates)
     ]
-    damaged = [f"Passed over: {one}" for one in refusals if not isinstance(one, _OtherLab)]
+    damaged = [f"Passed over: {one}" for one in refusals if not isinstance(one, OtherLab)]
     doubts = [*rivals, *damaged][:5]
     return Submission(str(best.file.name), best.cells, companions, doubts, doubts)
+
+
+def may_be_renamed(file: File) -> bool:
+    """Some browsers save a notebook as .json or .txt, or with no extension."""
+    return file.name.suffix.lower() in ("", ".json", ".txt")
 
 
 def _within_limits(unzipped: Iterator[File]) -> list[File]:
@@ -95,8 +105,13 @@ def _within_limits(unzipped: Iterator[File]) -> list[File]:
     return files
 
 
-def _unzipped(files: Sequence[File], depth: int, refusals: list[Unreadable]) -> Iterator[File]:
+def _unzipped(files: Sequence[File], depth: int, refusals: list[Problem]) -> Iterator[File]:
     for file in files:
+        if file.locked:
+            raise Inaccessible(f"The folder {file.path.name} cannot be opened: Permission denied.")
+        if file.own_link:
+            refusals.insert(0, Inaccessible(f"{file.name} is a link, and links are not followed."))
+            continue
         if file.unsafe:
             refusal = Unreadable(
                 f"{file.name} is a link, or leads outside. Hand in the notebook alone."
@@ -120,11 +135,10 @@ def _unzipped(files: Sequence[File], depth: int, refusals: list[Unreadable]) -> 
 
 
 def _candidates(
-    files: list[File], lab: str, names: tuple[str, ...], refusals: list[Unreadable]
+    files: list[File], lab: str, names: tuple[str, ...], refusals: list[Problem]
 ) -> list[_Candidate]:
     notebooks, scripts = list(filter(is_notebook, files)), list(filter(is_script, files))
-    # Some browsers save a notebook as .json or .txt, or with no extension.
-    renamed = [file for file in files if file.name.suffix.lower() in ("", ".json", ".txt")]
+    renamed = list(filter(may_be_renamed, files))
     candidates = []
     for file in (notebooks or renamed) + scripts:
         try:
@@ -146,10 +160,7 @@ def _refuse_other_lab(file: File, code: str, lab: str) -> None:
     """Later labs hand out the answers of earlier ones, so the names alone prove nothing."""
     opened = _OPENS_LAB.findall(code)
     if opened and lab not in opened:
-        raise _OtherLab(
-            f"{file.name} is the notebook of the {opened[0]} lab, and this is the {lab} lab. "
-            f"Hand in {lab}.ipynb."
-        )
+        raise OtherLab(file, opened[0], lab)
 
 
 def _rank(candidate: _Candidate, candidates: list[_Candidate], lab: str) -> tuple[int, ...]:
@@ -157,7 +168,8 @@ def _rank(candidate: _Candidate, candidates: list[_Candidate], lab: str) -> tupl
     helpers = [other for other in candidates if _imports(candidate, other)]
     # Canvas and browsers number a file that comes again: lab-1, or lab (1).
     version = re.fullmatch(
-        rf"{re.escape(lab.lower())}(?:-| ?\()?(\d{{,2}})\)?", candidate.file.name.stem.lower()
+        rf"(?:{re.escape(lab.lower())}|attempt)(?:[-_ ]| ?\()?(\d{{,2}})\)?",
+        candidate.file.name.stem.lower(),
     )
     return (
         not _is_helper(candidate, candidates),

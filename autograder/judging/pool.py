@@ -15,7 +15,7 @@ from multiprocessing.util import Finalize
 import psutil
 
 from autograder.disk import MB
-from autograder.errors import Problem, Unreadable
+from autograder.errors import Inaccessible, Problem, Unreadable
 from autograder.intake.files import File
 from autograder.intake.submission import read_submission
 from autograder.judging.judge import Judge
@@ -84,6 +84,9 @@ class _JudgeProcess:
             return self._judge.grade(read_submission(files, lab.name, lab.terms.names))
         except Unreadable as refusal:
             return without_marks(lab.checks, Status.UNREADABLE, str(refusal))
+        except Inaccessible as obstacle:
+            cause = f"{obstacle} So this is not a mark. Put a readable copy there, and grade again."
+            return without_marks(lab.checks, Status.GRADER_ERROR, cause)
         except Exception as error:
             traceback.print_exc()
             self._launcher.close()

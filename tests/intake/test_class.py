@@ -150,9 +150,10 @@ def test_a_class_inside_a_class_is_opened_and_our_own_files_are_nobody(tmp_path,
         "one": dict.fromkeys(["neuron.ipynb", "lab2_v2.ipynb", "final.ipynb"], solution),
         "emailed.ipynb": solution,
         "neuronlab.toml": "",
-        "earlier/gradebook.xlsx": "",
+        "earlier": {"gradebook.xlsx": "", "index.html": ""},
+        "recent/lab.json": "{}",
     }
-    assert sorted(grade_class(tmp_path, files)) == [
+    assert sorted(grade_class(tmp_path, files, "--layout", "sections")) == [
         *("a_41", "b_42", "emailed", "neuron_20270000", "neuron_20270001", "neuron_20270002"),
         *("one", "submission_1", "submission_2", "submission_3"),
     ]
