@@ -40,11 +40,13 @@ class Sorter:
 
     def in_folder(self, name: str, files: list[File]) -> list[Entry] | None:
         """The students, or None if all of it is one student's."""
+        if _is_results({file.name.parts for file in files}):
+            raise Problem(f"{name} holds results. Give the submissions in its place.")
         if self.layout:
             return None if self.layout == "student" else self.members(files)
         if self._is_one_students(files):
             return None
-        work = [file for file in _not_ours(files) if len(file.name.parts) > 1 or _is_work(file)]
+        work = [file for file in _not_ours(files) if _is_work(file) or file.locked]
         things = [entry.folder for entry in by_top_name(work)]
         if not things or not all(map(self.is_nobodys, things)):
             return self.members(files)
@@ -191,12 +193,14 @@ def _is_lab_folder(files: list[File]) -> bool:
     return False
 
 
+def _is_results(paths: set[tuple[str, ...]], *folder: str) -> bool:
+    from_first_release = {(*folder, "gradebook.xlsx"), (*folder, "index.html")} <= paths
+    return from_first_release or (*folder, "lab.json") in paths
+
+
 def _not_ours(files: list[File]) -> list[File]:
     """Without the kit, the settings and earlier results."""
     paths = {file.name.parts for file in files}
-    ours = {"labkit", "checks", "pictures", FILE_NAME, FOLDER} | {
-        top
-        for top, *rest in paths
-        if rest == ["lab.json"] or (rest == ["gradebook.xlsx"] and (top, "index.html") in paths)
-    }
+    ours = {"labkit", "checks", "pictures", FILE_NAME, FOLDER}
+    ours |= {top for top, *_ in paths if _is_results(paths, top)}
     return [file for file in files if file.name.parts[0] not in ours]

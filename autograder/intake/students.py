@@ -87,7 +87,10 @@ def _folder(path: Path, out: Path, sorter: Sorter) -> Roster:
     if members is None:
         return Roster([plain_entry(folder.name, files)], is_class=False)
     if not members:
-        raise Problem(f"{folder} holds no notebook, so there is nothing to grade.")
+        raise Problem(
+            f"{folder} holds no notebook, so there is nothing to grade. "
+            "If it is one student's, pass --layout student."
+        )
     return Roster(members, is_class=True)
 
 

@@ -160,8 +160,10 @@ def test_a_lone_late_file_is_that_students(tmp_path, solution, file, path, folde
 )
 def test_paths_are_named_after_their_folders(tmp_path, solution, skeleton, paths):
     write(tmp_path, {"ann/neuron.ipynb": solution, "bob/neuron.ipynb": skeleton, "roster.csv": ""})
-    grade(tmp_path, *paths)
+    grade(write(tmp_path, {"ann/data/points.csv": ""}), *paths)
     assert rows(tmp_path) == [("ann", "", "30"), ("bob", "", "0")]
+    (tmp_path / "out").rename(tmp_path / "earlier")
+    assert "earlier holds results" in grade(tmp_path, "earlier", expect=1).stderr
 
 
 def test_a_plain_class_with_attempts_and_strays(tmp_path, solution, skeleton):
