@@ -111,6 +111,11 @@ def build(labs: tuple[str, ...], out: Path) -> None:
     "--title", "canvas_title", help="The assignment's title in canvas.csv.  [default: LAB]"
 )
 @click.option(
+    "--layout",
+    type=click.Choice(["student", "class", "sections"]),
+    help="What each PATH holds, where its names do not tell.",
+)
+@click.option(
     "--unconfined",
     is_flag=True,
     help="Go on where student code cannot be confined, as on macOS. It then runs with your rights.",

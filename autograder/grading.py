@@ -35,6 +35,7 @@ class Options:
     guard: Guard
     jobs: int | None = None
     canvas_title: str | None = None
+    layout: str | None = None
     student: str | None = None  # whose a lone submission is
 
 
@@ -42,7 +43,9 @@ def grade_paths(
     lab: PreparedLab, paths: Sequence[Path], out: Path, options: Options, say: Say
 ) -> tuple[Overview, set[str], int]:
     """The whole folder's results, the submissions that this run stored, and how many it failed."""
-    roster = read_roster(paths, out, lab.name, lab.terms.names, OWN_FILES)
+    roster = read_roster(paths, out, lab.name, lab.terms.names, OWN_FILES, options.layout)
+    for stray in roster.passed_over:
+        say(f"Passed over {stray}: it holds no answers.")
     out.mkdir(parents=True, exist_ok=True)
     with _alone_in(out, say):
         folder = _opened_for(lab, out, say)
@@ -148,6 +151,8 @@ def _as_students(entries: list[Entry], folder: ResultsFolder, student: str | Non
                     folder=place,
                     students=record.students,
                     from_canvas=record.from_canvas,
+                    handed_in_at=None,  # it counts even if it is older
+                    sequence=0,
                 )
             ]
     raise unknown("student", student, folder.records)
