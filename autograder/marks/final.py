@@ -37,7 +37,7 @@ class Final:
     def result(self) -> Result:
         return self.record.result
 
-    @property
+    @cached_property
     def has_total(self) -> bool:
         """Neither our own failure nor a question that was never judged may pass for a zero."""
         failed = self.result.status is Status.GRADER_ERROR

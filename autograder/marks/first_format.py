@@ -31,8 +31,8 @@ def read(folder: Path) -> tuple[LabRecord, dict[str, Record]] | None:
         table = read_table(folder / "canvas.csv", ["student", "id"])
         canvas_title = table.rows[table.header][-1]
         for _, row in table.records():
-            folder = "_".join(filter(None, [row["student"], row["id"]]))
-            canvas[folder] = [Student(row["student"], row["id"])]
+            name = "_".join(filter(None, [row["student"], row["id"]]))
+            canvas[name] = [Student(row["student"], row["id"])]
     records = {}
     for path in paths:
         try:

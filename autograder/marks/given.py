@@ -58,7 +58,7 @@ def save_marks(folder: Path, lab: LabRecord, submissions: Collection[str], new: 
 def parse_points(text: str, most: float) -> float | None:
     if not text.strip():
         return None
-    if not re.fullmatch(r"\s*(\d+[.,]?\d*|[.,]\d+)\s*", text):
+    if not re.fullmatch(r"\s*(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?\s*", text):
         raise Problem(f"{text!r} is not a number of points. Write one from 0 to {most:g}.")
     if (points := round(float(text.replace(",", ".")), 2)) > most:
         raise Problem(f"{text.strip()} is too many points. The most is {most:g}.")

@@ -29,7 +29,7 @@ def annotated(cells: list[Cell], final: Final) -> str:
             under[_place(mark, cells)].append(_note(mark))
     notebook = [_heading(final)]
     for cell in cells:
-        code = {"cell_type": "code", "outputs": [], "execution_count": None}
+        code: dict[str, Any] = {"cell_type": "code", "outputs": [], "execution_count": None}
         kind = code if cell.is_code else {"cell_type": "markdown"}
         notebook += [
             {"metadata": {}, "source": cell.source.rstrip(), **kind},
@@ -47,7 +47,7 @@ def _place(mark: FinalMark, cells: list[Cell]) -> str:
     ending = mark.text.rpartition("\n")[2]
     named = [n for n, cell in enumerate(cells) if mark.question.id in cell.source]
     holding = (cell.label for cell in cells[min(named, default=0) :] if ending in cell.source)
-    return next(holding, "")
+    return next(holding, cells[named[-1]].label if named else "")
 
 
 def write_zip(folder: Path, finals: list[Final]) -> list[str]:

@@ -24,7 +24,10 @@ def test_a_mark_survives_regrading_and_its_file_is_never_changed(canvas):
     [
         ("submission;question;points;comment\r\none_101;model;1,5;très bien\r\n;;;\r\n", "cp1252"),
         ('Submission,Question,Points,Comment\n\nONE_101,Model,"1,50",très bien', "utf-8-sig"),
-        ("by\tcomment\tpoints\tquestion\tsubmission\nme\ttrès bien\t1.5\tmodel\tone_101", "utf-16"),
+        (
+            "by\tcomment\tpoints\tquestion\tsubmission\nme\ttrès bien\t1.5E0\tmodel\tone_101",
+            "utf-16",
+        ),
         ("Lab 2,,\nsubmission, question, points, comment\none_101 ,model,1.5,très bien", "utf-8"),
     ],
 )

@@ -31,8 +31,8 @@ main()
     "first, second, before, after",
     [
         (
-            {"one_101_1_neuron.ipynb": THREE, "two_102_2_neuron.ipynb": THREE},
-            {"two_102_3_neuron.ipynb": TWO},
+            {"one_101_9001_neuron.ipynb": THREE, "two_102_9002_neuron.ipynb": THREE},
+            {"two_102_9003_neuron.ipynb": TWO},
             {"one": 3, "two": 3},
             {"one": 3, "two": 2},
         ),
@@ -68,7 +68,7 @@ def test_a_kill_before_any_write_loses_nothing(tmp_path, first, second, before, 
 
 
 def test_runs_at_once_keep_each_others_students(course):
-    downloads = [course.download({f"s{n}_10{n}_{n}_neuron.ipynb": FIVE}) for n in (1, 2, 3)]
+    downloads = [course.download({f"s{n}_10{n}_900{n}_neuron.ipynb": FIVE}) for n in (1, 2, 3)]
     runs = [
         subprocess.Popen([COMMAND, "grade", "neuron", path, "--out", "out"], cwd=course.home)
         for path in downloads
