@@ -1,18 +1,23 @@
-"""The small changes that are tried on a wrong answer. Each kind stands for one kind of slip."""
+"""Goes through a function, and offers each edit that its names and its arguments suggest."""
 
 import ast
-import copy
 import difflib
 from collections.abc import Iterator
-from itertools import combinations
 from types import FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from labkit.running.left_out import Namespace
 from labkit.running.names import bound, own_statements, read
+from labkit.tracing.edits.edit import Edit, copy_with, parsed, swaps
+from labkit.tracing.edits.moves import moves
+from labkit.tracing.edits.operations import (
+    ARITHMETIC,
+    instead_of_method,
+    instead_of_operation,
+    operator_kind,
+)
 from labkit.tracing.program import is_tick
 
-_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow)
 _COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 _CONFUSED = (
     ("sum", "mean"),
@@ -25,14 +30,6 @@ _CONFUSED = (
     ("std", "var"),
     ("any", "all"),
 )
-
-
-class Edit(NamedTuple):
-    kind: str  # a key of `advice.SLIPS`
-    old: ast.AST
-    new: ast.AST
-    words: tuple[str, ...] = ()  # pieces of the student's own code, for the advice
-    line: int = 0  # if it is not that of `old`
 
 
 class Editor:
@@ -70,13 +67,16 @@ class Editor:
                         yield from self._instead_of_size(place[0])
                         yield from () if sizes_only else self._expression(*place)
             yield from () if sizes_only else self._statement(statement)
-        yield from () if sizes_only else _moves(self._tree)
+        yield from () if sizes_only else moves(self._tree)
 
     def reorderings(self) -> Iterator[Edit]:
         signature = self._tree.args
-        for swapped in _swaps(signature.args):
+        for swapped in swaps(signature.args):
             yield Edit(
-                "argument-order", signature, _with(signature, args=swapped), line=self._tree.lineno
+                "argument-order",
+                signature,
+                copy_with(signature, args=swapped),
+                line=self._tree.lineno,
             )
 
     def _instead_of_size(self, node: ast.expr) -> Iterator[Edit]:
@@ -89,7 +89,7 @@ class Editor:
                 kind = "wrong-size"
             case _:
                 return
-        yield from (Edit(kind, node, _parsed(size), (ast.unparse(node),)) for size in self._sizes)
+        yield from (Edit(kind, node, parsed(size), (ast.unparse(node),)) for size in self._sizes)
 
     def _statement(self, statement: ast.stmt) -> Iterator[Edit]:
         if isinstance(statement, ast.Assign | ast.AugAssign | ast.Expr | ast.If | ast.Break):
@@ -104,9 +104,9 @@ class Editor:
                 name = ast.unparse(target)
                 yield Edit("accumulated", statement, ast.Assign([target], value), (name,))
                 yield Edit("not-appended", statement, _appending(name, value), (name,))
-                for other in (one for one in _ARITHMETIC if not isinstance(operator, one)):
+                for other in (one for one in ARITHMETIC if not isinstance(operator, one)):
                     yield Edit(
-                        _operator_kind(operator, other),
+                        operator_kind(operator, other),
                         statement,
                         ast.AugAssign(target, other(), value),
                     )
@@ -126,10 +126,10 @@ class Editor:
         given = None if isinstance(statement, ast.Expr) else vars(statement).get("value")
         for item in given.elts if isinstance(given, ast.Tuple) else filter(None, [given]):
             for name in self._unread:
-                yield Edit("term-missing", item, ast.BinOp(item, ast.Add(), _parsed(name)), (name,))
+                yield Edit("term-missing", item, ast.BinOp(item, ast.Add(), parsed(name)), (name,))
             yield Edit("sign", item, ast.UnaryOp(ast.USub(), item))
             for size in self._sizes[:1]:
-                yield Edit("not-divided", item, ast.BinOp(item, ast.Div(), _parsed(size)))
+                yield Edit("not-divided", item, ast.BinOp(item, ast.Div(), parsed(size)))
 
     def _expression(self, node: ast.expr, called: bool, owner: bool) -> Iterator[Edit]:
         match node:
@@ -144,9 +144,9 @@ class Editor:
             case ast.Call():
                 yield from self._instead_of_call(node)
             case ast.BinOp():
-                yield from _instead_of_operation(node)
+                yield from instead_of_operation(node)
                 for name in self._numbers if isinstance(node.op, ast.Add | ast.Sub) else ():
-                    scaled = ast.BinOp(_parsed(name), ast.Mult(), node.right)
+                    scaled = ast.BinOp(parsed(name), ast.Mult(), node.right)
                     yield Edit("factor-missing", node.right, scaled, (ast.unparse(node.right),))
             case ast.BoolOp(_, values):
                 yield from (Edit("condition", node, value) for value in values)
@@ -159,7 +159,7 @@ class Editor:
                 )
             case ast.Tuple(items) | ast.List(items):
                 yield from (
-                    Edit("other-order", node, _with(node, elts=one)) for one in _swaps(items)
+                    Edit("other-order", node, copy_with(node, elts=one)) for one in swaps(items)
                 )
             case ast.Subscript(_, ast.Slice(lower, upper) as cut):
                 for bound_ in filter(None, [lower, upper]):
@@ -168,7 +168,7 @@ class Editor:
 
     def _instead_of_number(self, node: ast.expr, number: float) -> Iterator[Edit]:
         typed = (f"{number:g}",)
-        yield from (Edit("typed-argument", node, _parsed(name), typed) for name in self._numbers)
+        yield from (Edit("typed-argument", node, parsed(name), typed) for name in self._numbers)
         yield from (
             Edit("wrong-number", node, ast.Constant(n), typed)
             for n in (0, 1, 2, 0.5)
@@ -180,7 +180,7 @@ class Editor:
         own = name in self._variables
         if not own and isinstance(value, FunctionType):
             parameters = value.__code__.co_varnames[: value.__code__.co_argcount]
-            yield Edit("not-called", node, _parsed(f"{name}({', '.join(parameters)})"), (name,))
+            yield Edit("not-called", node, parsed(f"{name}({', '.join(parameters)})"), (name,))
         elif own or not (callable(value) or isinstance(value, ModuleType)):
             for other in (one for one in self._variables if one != name):
                 kind = "wrong-variable" if own else "global-name"
@@ -212,14 +212,14 @@ class Editor:
     def _instead_of_call(self, call: ast.Call) -> Iterator[Edit]:
         name = ast.unparse(call.func)
         yield from (
-            Edit("call-order", call, _with(call, args=one), (name,)) for one in _swaps(call.args)
+            Edit("call-order", call, copy_with(call, args=one), (name,)) for one in swaps(call.args)
         )
         if isinstance(own := self._scope.get(name), FunctionType):
             order = [one.lower() for one in own.__code__.co_varnames]
             named = {ast.unparse(arg).lower(): arg for arg in call.args}
             if len(named) > 2 and set(named) <= set(order):
                 args = [named[one] for one in sorted(named, key=order.index)]
-                yield Edit("call-order", call, _with(call, args=args), (name,))
+                yield Edit("call-order", call, copy_with(call, args=args), (name,))
             for other, value in self._scope.items():
                 alike = isinstance(value, FunctionType) and value.__code__.co_argcount == len(
                     call.args
@@ -229,7 +229,7 @@ class Editor:
                     and value.__globals__ is self._scope
                     and other not in (name, self._tree.name)
                 ):
-                    yield Edit("wrong-function", call.func, _parsed(other), (name,))
+                    yield Edit("wrong-function", call.func, parsed(other), (name,))
         if name == "range":
             yield from (
                 Edit("off-by-one", arg, one) for arg in call.args[:2] for one in _beside(arg)
@@ -237,10 +237,10 @@ class Editor:
         for argument in call.args[:1]:
             yield Edit("extra-step", call, argument, (name,))
         if isinstance(call.func, ast.Attribute):
-            yield from _instead_of_method(call, call.func)
+            yield from instead_of_method(call, call.func)
         match call:
             case ast.Call(_, [*first, ast.BinOp(left, operator, right)]):
-                closed = ast.BinOp(_with(call, args=[*first, left]), operator, right)
+                closed = ast.BinOp(copy_with(call, args=[*first, left]), operator, right)
                 yield Edit("bracket-placed", call, closed, (name,))
 
 
@@ -256,145 +256,14 @@ def _places(
                 yield from _places(child, name, isinstance(node, ast.Attribute))
 
 
-def _instead_of_method(call: ast.Call, method: ast.Attribute) -> Iterator[Edit]:
-    yield Edit("extra-step", call, method.value, (method.attr,))
-    if method.attr == "reshape":
-        yield Edit("reshape-for-transpose", call, ast.Attribute(method.value, "T", ast.Load()))
-    if method.attr in ("dot", "matmul", "multiply") and call.args:
-        left, right = [method.value, *call.args][-2:]
-        if method.attr == "multiply":
-            yield Edit("matrix-product", call, ast.BinOp(left, ast.MatMult(), right))
-        else:
-            yield Edit("elementwise", call, ast.BinOp(left, ast.Mult(), right))
-            yield Edit("operand-order", call, ast.BinOp(right, ast.MatMult(), left))
-    if method.attr in (
-        "sum",
-        "mean",
-        "max",
-        "min",
-        "argmax",
-        "std",
-        "concatenate",
-        "append",
-        "insert",
-    ):
-        others = [one for one in call.keywords if one.arg not in ("axis", "keepdims")]
-        for axis in ("", "axis=0", "axis=1", "axis=0, keepdims=True", "axis=1, keepdims=True"):
-            keywords = vars(_parsed(f"f({axis})"))["keywords"]
-            yield Edit("axis", call, _with(call, keywords=others + keywords), (method.attr,))
-
-
-def _instead_of_operation(node: ast.BinOp) -> Iterator[Edit]:
-    left, operator, right = node.left, node.op, node.right
-    for other in (
-        one for one in (*_ARITHMETIC, ast.MatMult, ast.BitAnd) if not isinstance(operator, one)
-    ):
-        yield Edit(_operator_kind(operator, other), node, ast.BinOp(left, other(), right))
-    if isinstance(operator, ast.Sub | ast.Div | ast.MatMult):
-        yield Edit("operand-order", node, ast.BinOp(right, operator, left))
-    yield Edit("extra-step", node, left, (ast.unparse(right),))
-    yield Edit("extra-step", node, right, (ast.unparse(left),))
-    if isinstance(left, ast.Call) and left.args:
-        *first, last = left.args
-        wider = _with(left, args=[*first, ast.BinOp(last, operator, right)])
-        yield Edit("bracket-placed", node, wider, (ast.unparse(left.func),))
-    if isinstance(right, ast.Call) and len(right.args) == 1:
-        wider = _with(right, args=[ast.BinOp(left, operator, right.args[0])])
-        yield Edit("bracket-placed", node, wider, (ast.unparse(right.func),))
-    terms = _terms(node)
-    for start, end in combinations(range(0, len(terms), 2), 2) if len(terms) < 16 else ():
-        inside = " ".join(terms[start : end + 1])
-        if len(inside) < len(" ".join(terms)):
-            text = " ".join([*terms[:start], f"({inside})", *terms[end + 1 :]])
-            yield Edit("brackets", node, _parsed(text), (inside,))
-        if inside.startswith("-"):
-            text = " ".join([*terms[:start], f"-({inside[1:]})", *terms[end + 1 :]])
-            yield Edit("brackets", node, _parsed(text), (inside[1:],))
-    for index, term in enumerate(terms):
-        if term.startswith("(") and ast.unparse(_parsed(term)) == term[1:-1]:
-            text = " ".join([*terms[:index], term[1:-1], *terms[index + 1 :]])
-            yield Edit("extra-brackets", node, _parsed(text), (term[1:-1],))
-
-
-def _terms(node: ast.expr) -> list[str]:
-    """The operands and operators in the order that they are written. Brackets make one operand."""
-    if not isinstance(node, ast.BinOp):
-        return [ast.unparse(node)]
-    whole, (left, right) = ast.unparse(node), map(ast.unparse, (node.left, node.right))
-    symbol = ast.unparse(ast.BinOp(ast.Name("a"), node.op, ast.Name("b"))).split()[1]
-    first = _terms(node.left) if whole.startswith(f"{left} {symbol} ") else [f"({left})"]
-    second = _terms(node.right) if whole.endswith(f" {symbol} {right}") else [f"({right})"]
-    return [*first, symbol, *second]
-
-
-def _operator_kind(old: ast.operator, new: type) -> str:
-    kinds: dict[tuple[type, type], str] = {
-        (ast.Mult, ast.MatMult): "matrix-product",
-        (ast.MatMult, ast.Mult): "elementwise",
-        (ast.Add, ast.Sub): "sign",
-        (ast.Sub, ast.Add): "sign",
-    }
-    return kinds.get((type(old), new), "wrong-operator")
-
-
-def _moves(owner: Any) -> Iterator[Edit]:
-    """Statements in another order, or on the other side of a loop's or a branch's edge."""
-    body = owner.body
-
-    def moved(kind: str, statement: ast.stmt, new: list[ast.stmt]) -> Edit:
-        return Edit(kind, owner, _with(owner, body=new), line=statement.lineno)
-
-    for index, statement in enumerate(body):
-        rest = body[:index] + body[index + 1 :]
-        if not hasattr(statement, "body"):
-            for place in range(len(body)) if not isinstance(owner, ast.FunctionDef) else ():
-                if place != index:
-                    yield moved("line-order", statement, [*rest[:place], statement, *rest[place:]])
-            continue
-        inner, looped = statement.body, isinstance(statement, ast.For | ast.While)
-        yield from _moves(statement)
-        for number, line in enumerate(inner):
-            without = _with(statement, body=inner[:number] + inner[number + 1 :] or [ast.Pass()])
-            for pair in ([without, line], [line, without]):
-                kind = "inside-the-loop" if looped else "inside-the-if"
-                yield moved(kind, line, [*body[:index], *pair, *body[index + 1 :]])
-        for number, line in enumerate(body) if looped else ():
-            if line is not statement and not hasattr(line, "body"):
-                wider = _with(statement, body=[line, *inner] if number < index else [*inner, line])
-                kept = [wider if one is statement else one for one in body if one is not line]
-                yield moved("outside-the-loop", line, kept)
-
-
 def _only_shows(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and ast.unparse(statement).startswith(("print(", "plt."))
 
 
 def _appending(name: str, value: ast.expr) -> ast.stmt:
     (item,) = value.elts if isinstance(value, ast.List) and len(value.elts) == 1 else [value]
-    return ast.Expr(ast.Call(_parsed(f"{name}.append"), [item], []))
+    return ast.Expr(ast.Call(parsed(f"{name}.append"), [item], []))
 
 
 def _beside(number: ast.expr) -> list[ast.expr]:
     return [ast.BinOp(number, sign, ast.Constant(1)) for sign in (ast.Add(), ast.Sub())]
-
-
-def _swaps(items: list[Any]) -> Iterator[list[Any]]:
-    for i, j in combinations(range(len(items)), 2):
-        swapped = list(items)
-        swapped[i], swapped[j] = items[j], items[i]
-        yield swapped
-
-
-def _with(node: Any, **fields: Any) -> Any:
-    twin = copy.copy(node)
-    vars(twin).update(fields)
-    return twin
-
-
-def _parsed(expression: str) -> ast.expr:
-    """Without positions, so that it takes those of what it replaces."""
-    tree = ast.parse(expression, mode="eval").body
-    for node in ast.walk(tree):
-        for position in node._attributes:
-            delattr(node, position)
-    return tree
