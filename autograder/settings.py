@@ -92,13 +92,13 @@ def check_labs(settings: Settings, known: Collection[str]) -> list[str]:
 
 
 def check_questions(settings: Settings, name: str, lab: Lab) -> None:
-    ids = [question.id for question in lab.questions]
+    ids = [question.id for question in lab.questions] + lab.written_ids
     for id in settings.points.get(name, {}):
         if id not in ids:
             raise Problem(f"{FILE_NAME}: {unknown('key', id, ids, f'points.{name}.')}")
     for id in settings.of(name).drop:
-        if id not in (*ids, *lab.written):
-            cause = unknown("question", id, [*ids, *lab.written])
+        if id not in ids:
+            cause = unknown("question", id, ids)
             raise Problem(f"{FILE_NAME}: labs.{name}.drop: {cause}")
 
 

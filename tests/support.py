@@ -147,9 +147,25 @@ def unavailable(reason):
 def edited(notebook, *answers, before=(), after=(), lab="neuron"):
     """The notebook with answers in place of its own, and with extra cells at either end."""
     answers = [dedent(answer).strip() for answer in answers]
+    if any("xor_explanation" in source for source in (*answers, *before, *after)):
+        notebook = with_explanation(notebook, code_cell("xor_explanation = ..."))
     document = json.loads(with_answers(notebook, declaration(lab).names, answers))
     first, last = ([code_cell(source) for source in cells] for cells in (before, after))
     return json.dumps(document | {"cells": first + document["cells"] + last}, indent=1).encode()
+
+
+def with_explanation(notebook, *cells):
+    """With these in place of the written answer's cell. As a variable, it reports from a worker."""
+    document = json.loads(notebook)
+    for index, cell in enumerate(document["cells"]):
+        if "".join(cell["source"]).startswith("**Your answer (xor_explanation)"):
+            document["cells"][index : index + 1] = cells
+            break
+    return json.dumps(document, indent=1).encode()
+
+
+def text_cell(source):
+    return {"cell_type": "markdown", "source": source, "metadata": {}}
 
 
 def code_cell(source):

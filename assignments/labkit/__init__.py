@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from labkit.checking.check import Case, Part, Wrong
-from labkit.checking.declare import Cases, Lab, Mistake, Question, changed
+from labkit.checking.declare import Cases, Lab, Mistake, Question, Written, changed
 from labkit.checking.rules import any_letter, right_letter
 from labkit.starting import HOME, require
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from labkit.grader import Grader
 
 __all__ = [
-    "HOME", "Case", "Cases", "Lab", "Mistake", "Part", "Question", "Wrong",
+    "HOME", "Case", "Cases", "Lab", "Mistake", "Part", "Question", "Written", "Wrong",
     "any_letter", "changed", "open_lab", "right_letter",
 ]  # fmt: skip
 

@@ -142,7 +142,10 @@ class Grader(otter.Notebook):
 
 
 def _written(name: str, namespace: Namespace) -> State:
-    if name not in namespace or failed_cells.behind([name], namespace):
+    """Only an answer that was given as a variable can be seen from here."""
+    if name not in namespace:
+        return State.IN_TEXT_CELL
+    if failed_cells.behind([name], namespace):
         return State.NOT_RUN
     text = "" if namespace[name] is ... or namespace[name] is None else str(namespace[name])
     return State.WRITTEN if text.strip(". \t\n") else State.BLANK

@@ -24,6 +24,7 @@ class State(Enum):
     STOPPED = "stopped", "#E69F00"
     BLANK = "blank", "#999999"
     WRITTEN = "written, for your instructor to read", "#0072B2"
+    IN_TEXT_CELL = "not checked: your instructor reads its text cell", "#0072B2"
     NOT_YET = "not yet", "#D55E00"
     NOT_ATTEMPTED = "not attempted", "#999999"
     HINT = "hint", "#0072B2"
@@ -91,6 +92,8 @@ def _findings(states: list[State], written: dict[str, State]) -> Iterator[str]:
         yield f"For {form_only} of those, the check sees only the form, not whether it is right."
     if blank := [name for name, state in written.items() if state is State.BLANK]:
         yield f"Still to write: {', '.join(blank)}."
+    if unseen := [name for name, state in written.items() if state is State.IN_TEXT_CELL]:
+        yield f"This check cannot see text cells: make sure that you answered {', '.join(unseen)}."
     if not_run or State.NOT_RUN in written.values():
         yield RUN_ABOVE
     elif State.NOT_YET in states:
@@ -98,7 +101,7 @@ def _findings(states: list[State], written: dict[str, State]) -> Iterator[str]:
 
 
 def _overall(states: list[State], written: dict[str, State]) -> State:
-    found = {*states, *written.values()} - {State.WRITTEN}
+    found = {*states, *written.values()} - {State.WRITTEN, State.IN_TEXT_CELL}
     if State.NOT_RUN in found:
         return State.NOT_RUN
     if found <= {State.NOT_ATTEMPTED, State.BLANK}:

@@ -14,11 +14,13 @@ from typing import NamedTuple
 
 from autograder.intake.notebooks import is_answered
 from autograder.intake.submission import Submission
+from autograder.intake.written import Finder
 from autograder.judging.helpers import Mender
 from autograder.judging.pieces import Pieces
 from autograder.judging.result import Mark, Result, mark
 from autograder.judging.stand_ins import Run, Runner, Standing, batch
 from autograder.labs.handouts import PLOTS
+from autograder.labs.lesson import CLOSING, lesson
 from autograder.labs.prepare import PreparedLab
 from autograder.sandbox import protocol
 from autograder.sandbox.launcher import Launcher
@@ -63,6 +65,8 @@ class Judge:
         self._pieces = Pieces(lab)
         self._public = {check.id: batch(check, hidden=False) for check in lab.checks}
         self._hidden = {check.id: batch(check, hidden=True) for check in lab.checks}
+        cells = lesson(lab.master, lab.checks, lab.written, lab.dropped) if lab.written else []
+        self._finder = Finder([*(c.source for c in cells if c.kind == "markdown"), CLOSING])
 
     def grade(self, submission: Submission) -> Result:
         lab = self._lab
@@ -76,7 +80,7 @@ class Judge:
         session = Session(self._launcher, lab.settings.limits, notebook, files)
         with closing(session):
             ran = session.start()
-            written = self._written(session)
+            written = self._written(session, submission)
             code = "\n".join(source for _, source in cells)
             mender = Mender(lab, self._pieces, session, ran.helpers, code)
             seen = self._public_phase(session, mender, submission, ran.states)
@@ -88,11 +92,13 @@ class Judge:
         concerns = [*submission.concerns, *_concerns(marks, judged)]
         return Result(marks, submission.name, [*submission.notes, *notes], written, concerns)
 
-    def _written(self, session: Session) -> dict[str, str]:
-        names = self._lab.declared.written
+    def _written(self, session: Session, submission: Submission) -> dict[str, str]:
+        names = self._lab.declared.written_ids
         cases = [protocol.WireCase(name, None, encode({})) for name in names]
         pairs = zip(names, session.run_cases(cases, False, {}), strict=True)
-        return {name: _text(outcome.value).strip()[:MAX_WRITTEN] for name, outcome in pairs}
+        values = {name: _text(outcome.value) for name, outcome in pairs}
+        answers = self._finder.answers(submission.cells, values)
+        return {name: text[:MAX_WRITTEN] for name, text in answers.items()}
 
     def _public_phase(
         self, session: Session, mender: Mender, submission: Submission, states: list[protocol.State]

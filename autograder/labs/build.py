@@ -17,10 +17,11 @@ from otter.assign.utils import AssignNotebookFormatException
 import labkit
 from autograder.disk import write_whole
 from autograder.errors import Problem
+from autograder.intake.written import answer_cell
 from autograder.labs import handouts
 from autograder.labs.folders import BUNDLED, ENGINE_HOME, course_home
 from autograder.labs.handouts import PLOTS, Contents
-from autograder.labs.lesson import lesson
+from autograder.labs.lesson import CLOSING, lesson
 from autograder.labs.master import Cell
 from autograder.labs.otter_tests import otter_test
 from autograder.labs.packages import import_names, with_dependencies
@@ -66,6 +67,7 @@ class Built:
     def autograder_zip(self) -> bytes:
         lab, name = self.lab, self.lab.name
         points = {name: {check.id: check.points for check in lab.checks}}
+        points[name] |= {one.id: one.points for one in lab.written}
         settings = msgspec.structs.replace(
             lab.settings, points=points, labs={name: lab.settings.of(name)}
         )
@@ -150,12 +152,23 @@ def build(lab: PreparedLab) -> Built:
             (folder / "out" / view / master.name).read_text("utf-8").encode()
             for view in ("autograder", "student")
         )
-    return Built(lab, solution, skeleton)
+    return Built(lab, _with_model_answers(solution, lab), skeleton)
+
+
+def _with_model_answers(notebook: bytes, lab: PreparedLab) -> bytes:
+    models = {
+        c.source: answer_cell(c.written, c.model_answer) for c in lab.master.cells if c.written
+    }
+    document = json.loads(notebook)
+    for cell in document["cells"]:
+        if model := models.get("".join(cell["source"])):
+            cell["source"] = model.splitlines(keepends=True)
+    return (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode()
 
 
 def _cells(lab: PreparedLab) -> list[Cell]:
     """The lesson, between the cells that every lab has."""
-    cells, module = lesson(lab.master, lab.checks, lab.dropped), _plots_module(lab)
+    cells, module = lesson(lab.master, lab.checks, lab.written, lab.dropped), _plots_module(lab)
     for index, cell in enumerate(cells):
         if cell.kind == "code":
             source = _OPENS_LAB.sub("", cell.source)
@@ -168,7 +181,7 @@ def _cells(lab: PreparedLab) -> list[Cell]:
         cells[0] = replace(cells[0], source=f"{cells[0].source}\n\n{template('coming_back.md')}")
     cells.insert(int(opens_with_text), Cell("code", set_up_cell(lab.name)))
     cells += (
-        Cell("markdown", template("last_cell.md")),
+        Cell("markdown", f"{CLOSING}\n\n{template('last_cell.md')}"),
         Cell("code", _with_reminder("grader.check_all()")),
     )
     return [cell for cell in cells if cell.source]

@@ -9,7 +9,7 @@ from autograder.errors import Problem
 from autograder.labs.lesson import section
 from autograder.labs.master import Master
 from labkit.checking.check import Case, Part
-from labkit.checking.declare import Question
+from labkit.checking.declare import Question, Written
 from labkit.checking.forms import form_of
 from labkit.checking.rules import right_form
 from labkit.checking.values import as_array
@@ -18,10 +18,7 @@ from labkit.running.left_out import Namespace
 
 def named(question: Question, master: Master) -> Question:
     """With what it asks for, and its title."""
-    if not re.fullmatch(r"\w+", question.id, re.ASCII):
-        raise Problem("an id names a file and a column. Use letters, digits and _ only.")
-    if not isinstance(question.points, int | float) or not 0 <= question.points <= 1000:
-        raise Problem("`points` has to be a number from 0 to 1000, as in points=2.")
+    _check_id_and_points(question)
     for field in ("hints", "needs", "mistakes", "gives"):
         if not isinstance(getattr(question, field), list | tuple):
             raise Problem(f"`{field}` has to be a list. Put [] round it.")
@@ -37,6 +34,26 @@ def named(question: Question, master: Master) -> Question:
     question = replace(question, asks=question.asks or in_master)
     heading = section(master, question.names).heading
     return replace(question, title=question.title or (heading[2] if heading else question.id))
+
+
+def titled(written: Written, master: Master) -> Written:
+    _check_id_and_points(written)
+    if not isinstance(written.rubric, str):
+        raise Problem('`rubric` has to be one text, as in rubric="1 point for each reason."')
+    if not any(cell.written == written.id for cell in master.cells):
+        raise Problem(
+            f"{master.path.name} has no cell for this answer. Under its prompt, add a text cell "
+            f"that begins **Your answer ({written.id}):** and goes on with the model answer."
+        )
+    heading = section(master, [written.id]).heading
+    return replace(written, title=written.title or (heading[2] if heading else written.id))
+
+
+def _check_id_and_points(question: Question | Written) -> None:
+    if not re.fullmatch(r"\w+", question.id, re.ASCII):
+        raise Problem("an id names a file and a column. Use letters, digits and _ only.")
+    if not isinstance(question.points, int | float) or not 0 <= question.points <= 1000:
+        raise Problem("`points` has to be a number from 0 to 1000, as in points=2.")
 
 
 def completed(

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from autograder.labs.master import SOLUTION, Cell, Master
 from labkit.checking.check import Check
+from labkit.checking.declare import Written
 
+CLOSING = "## Before you hand in"
 CHECK_CALL = re.compile(r"""\bgrader\.check\(["'](.*?)["']\)""")
 
 
@@ -23,7 +25,7 @@ class Section(NamedTuple):
 def section(master: Master, answers: Collection[str]) -> Section:
     """From a question's own heading, or else its prompt, up to the next heading or prompt."""
     cells = master.cells
-    own = [n for n, c in enumerate(cells) if any(master.definition(a)[0] is c for a in answers)]
+    own = [n for n, c in enumerate(cells) if any(master.answer(a) is c for a in answers)]
     others = [n for n, cell in enumerate(cells) if n not in own and _is_answer(cell)]
     after = max((n for n in others if n < own[0]), default=-1)
     headed = [n for n in range(after + 1, own[0]) if cells[n].heading]
@@ -37,21 +39,28 @@ def section(master: Master, answers: Collection[str]) -> Section:
 
 
 def lesson(
-    master: Master, checks: Sequence[Check], dropped: dict[str, tuple[str, ...]]
+    master: Master,
+    checks: Sequence[Check],
+    written: Sequence[Written],
+    dropped: dict[str, tuple[str, ...]],
 ) -> list[Cell]:
     """`dropped` gives the names of the answers of each question that is dropped."""
     slots = [[cell] for cell in master.cells]
-    for check in checks:
-        start, answered, _, heading = section(master, check.names)
-        points = f"({check.points:g} point{'s' * (check.points != 1)})"
-        title = f"{check.number}. {heading[2] if heading else check.title} {points}"
+    asked: list[tuple[Section, Check | Written]] = [(section(master, c.names), c) for c in checks]
+    in_words = ((section(master, [one.id]), one) for one in written)
+    # With neither a heading nor points, a written answer is part of the question above it.
+    asked += ((place, one) for place, one in in_words if place.heading or one.points)
+    asked.sort(key=lambda pair: pair[0].start)
+    for number, ((start, answered, _, heading), one) in enumerate(asked, 1):
+        points = f"({one.points:g} point{'s' * (one.points != 1)})"
+        title = f"{number}. {heading[2] if heading else one.title} {points}"
         if heading:
             text = f"{heading[1]} {title}{heading.string[heading.end() :]}"
             slots[start][0] = replace(master.cells[start], source=text)
         else:
             slots[start].insert(0, Cell("markdown", f"### {title}"))
-        if check.id not in CHECK_CALL.findall(master.code):
-            slots[answered].append(Cell("code", f'grader.check("{check.id}")'))
+        if isinstance(one, Check) and one.id not in CHECK_CALL.findall(master.code):
+            slots[answered].append(Cell("code", f'grader.check("{one.id}")'))
     for number in _dropped_cells(master, dropped):
         slots[number] = []
     return _rejoined([cell for slot in slots for cell in slot])
@@ -76,14 +85,15 @@ def _dropped_cells(master: Master, dropped: dict[str, tuple[str, ...]]) -> set[i
 
 
 def _is_answer(cell: Cell) -> bool:
-    return cell.kind == "code" and bool(SOLUTION.search(cell.source))
+    return bool(cell.written or (cell.kind == "code" and SOLUTION.search(cell.source)))
 
 
 def _prompt(cells: list[Cell], answer: int) -> int:
     """The text just above an answer, unless that opens the lab."""
     above = cells[answer - 1]
     is_title = above.heading and above.heading[1] == "#"
-    return answer - 1 if answer and above.kind == "markdown" and not is_title else answer
+    is_text = above.kind == "markdown" and not above.written
+    return answer - 1 if answer and is_text and not is_title else answer
 
 
 def _rejoined(cells: list[Cell]) -> list[Cell]:

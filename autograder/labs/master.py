@@ -15,6 +15,7 @@ import numpy as np
 
 from autograder.disk import to_text
 from autograder.errors import Problem
+from autograder.intake.written import LABEL, answer_cell
 from labkit.running import names
 from labkit.running.guard import Guard, record_error
 from labkit.running.guarded import compiled
@@ -36,6 +37,8 @@ class Cell:
     number: int = 0  # in the master. Pieces of one cell share it
     statements: list[ast.stmt] = field(default_factory=list)
     attachments: dict[str, Any] = field(default_factory=dict)
+    written: str = ""  # the id of the written answer that is typed here
+    model_answer: str = ""  # kept out of `source`, so that nothing hands it out
 
     @property
     def sets(self) -> set[str]:
@@ -74,6 +77,10 @@ class Master:
         if not found:
             raise Problem(f"{self.path.name} does not define {name}. Add it, or mend `asks`.")
         return max(reversed(found), key=lambda pair: bool(SOLUTION.search(pair[0].source)))
+
+    def answer(self, name: str) -> Cell:
+        """The cell in which students give it, in words or in code."""
+        return next((c for c in self.cells if c.written == name), None) or self.definition(name)[0]
 
     def uses(self, answers: Collection[str], others: Collection[str]) -> set[str]:
         """Which of the other answers these need, directly or through the master's helpers."""
@@ -141,6 +148,10 @@ def _path_in(folder: Path) -> Path:
 
 def _pieces(number: int, saved: dict[str, Any]) -> Iterator[Cell]:
     kind, source = saved["cell_type"], "".join(saved["source"]).replace("\r\n", "\n")
+    if kind == "markdown" and (label := LABEL.match(text := source.strip())):
+        model = text[label.end() :].strip()
+        yield Cell(kind, answer_cell(label[1]), number, written=label[1], model_answer=model)
+        return
     cuts = [m.start() for m in _BEFORE_HEADING.finditer(source) if kind == "markdown" and not m[0]]
     for start, end in zip([0, *cuts], [*cuts, None], strict=True):
         if piece := source[start:end].strip("\n").rstrip():

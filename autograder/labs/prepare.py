@@ -30,6 +30,7 @@ class PreparedLab:
     declared: Lab  # with its defaults filled in, and without what is dropped
     dropped: dict[str, tuple[str, ...]]  # the names of each dropped question's answers
     checks: list[Check]
+    written: list[Written]  # with the points that the settings give them
     handouts: handouts.Contents
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -43,11 +44,6 @@ class PreparedLab:
     @property
     def terms(self) -> Terms:
         return self.checks[0].lab
-
-    @property
-    def written(self) -> list[Written]:
-        """With the points that the settings give them."""
-        return [Written(name, name) for name in self.declared.written]
 
     def check(self, id: str) -> Check:
         return next(check for check in self.checks if check.id == id)
@@ -84,8 +80,15 @@ def prepare(folder: Path, settings: Settings) -> PreparedLab:
                     cases.observed(question, check, one, solution) for one in question.mistakes
                 ]
             checks[question.id] = replace(check, mistakes=known)
+    written = [
+        replace(one, points=round(float(points.get(one.id, one.points)), 2))
+        for one in lab.written
+        if isinstance(one, Written)
+    ]
     files = handouts.for_students(master)
-    return PreparedLab(folder, settings, master, lab, dropped, list(checks.values()), files)
+    return PreparedLab(
+        folder, settings, master, lab, dropped, list(checks.values()), written, files
+    )
 
 
 def _completed(lab: Lab, master: Master) -> tuple[Lab, Namespace, Namespace]:
@@ -95,8 +98,10 @@ def _completed(lab: Lab, master: Master) -> tuple[Lab, Namespace, Namespace]:
         if not lab.questions or not all(isinstance(one, Question) for one in lab.questions):
             raise Problem('LAB needs a title and questions: Lab("Title", [Question(...), ...]).')
         for field in ("packages", "written"):
-            if isinstance(getattr(lab, field), str):
+            if isinstance(getattr(lab, field), str | Written):
                 raise Problem(f"`{field}` has to be a list. Put [] round it.")
+        if not all(isinstance(one, str | Written) for one in lab.written):
+            raise Problem('`written` lists written answers, as in [Written("why", points=1)].')
         packages = import_names(lab.packages)
     solved = master.run(packages)
     solution = {"np": np} | solved | lab.given
@@ -107,17 +112,22 @@ def _completed(lab: Lab, master: Master) -> tuple[Lab, Namespace, Namespace]:
                 raise Problem("two questions have this id. Give each its own.")
             question = defaults.named(question, master)
             questions.append(defaults.completed(question, questions, master, solution))
-    with authors_errors(folder):
-        for name in lab.written:
-            master.definition(name)
+    written: list[Written] = []
+    taken = {name for question in questions for name in (question.id, *question.names)}
+    for one in (Written(one) if isinstance(one, str) else one for one in lab.written):
+        with authors_errors(folder, one.id):
+            if one.id in taken:
+                raise Problem("two questions have this id. Give each its own.")
+            taken.add(one.id)
+            written.append(defaults.titled(one, master))
     for question in questions:
         solution |= _references(question)
     del solution[GUARD]  # the master's own functions keep theirs
-    return replace(lab, questions=questions), solved, solution
+    return replace(lab, questions=questions, written=written), solved, solution
 
 
 def _without(lab: Lab, drop: list[str], master: Master) -> tuple[Lab, dict[str, tuple[str, ...]]]:
-    answers = {one.id: one.names for one in lab.questions} | {name: (name,) for name in lab.written}
+    answers = {one.id: one.names for one in lab.questions} | {id: (id,) for id in lab.written_ids}
     dropped = {id: answers[id] for id in drop}
     kept = [question for question in lab.questions if question.id not in drop]
     key = f"{FILE_NAME}: labs.{master.path.parent.name}.drop"
@@ -128,7 +138,7 @@ def _without(lab: Lab, drop: list[str], master: Master) -> tuple[Lab, dict[str, 
     if not kept:
         raise Problem(f"{key} leaves no question. Keep at least one.")
     questions = [replace(one, needs=[id for id in one.needs if id not in drop]) for one in kept]
-    written = [name for name in lab.written if name not in drop]
+    written = [one for one, id in zip(lab.written, lab.written_ids, strict=True) if id not in drop]
     return replace(lab, questions=questions, written=written), dropped
 
 

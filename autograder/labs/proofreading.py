@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection
 
 from autograder.errors import Problem
+from autograder.intake.written import LABEL
 from autograder.labs.lesson import CHECK_CALL
 from autograder.labs.master import Cell, Master, is_withheld
 from labkit.checking.declare import Lab
@@ -32,9 +33,10 @@ def refuse_otter_blocks(master: Master) -> None:
 def proofread(master: Master, lab: Lab) -> None:
     """`lab` still has the questions that the settings drop."""
     ids = [question.id for question in lab.questions]
+    names = [name for question in lab.questions for name in question.names]
     helpers = [name for question in lab.questions for name in question.helpers]
     defined = set().union(*(cell.sets for cell in master.cells))
-    steps = {step for name in defined for step in master.uses(lab.names, [name])}
+    steps = {step for name in defined for step in master.uses(names, [name])}
     for cell in master.cells:
         place = f"{master.path}, cell {cell.number}"
         for id in CHECK_CALL.findall(cell.source) if cell.kind == "code" else ():
@@ -42,15 +44,36 @@ def proofread(master: Master, lab: Lab) -> None:
                 raise Problem(
                     f"{place}: it checks {id}, which is no question. {_DECLARE.format(id)}"
                 )
-        if cell.kind == "code" and (name := _ungraded(cell, {*lab.names, *helpers, *steps})):
+        if cell.kind == "code" and (name := _ungraded(cell, {*names, *helpers, *steps})):
             raise Problem(f"{place}: nothing grades {name}. {_DECLARE.format(name)}")
-    for name in lab.names:
+    _proofread_written(master, lab.written_ids)
+    for name in names:
         cell, statement = master.definition(name)
         if not is_withheld(statement, cell):
             raise Problem(
                 f"{master.path}, cell {cell.number}: {name} has no SOLUTION marker, so students "
                 "would get it. Put it between # BEGIN SOLUTION and # END SOLUTION."
             )
+
+
+def _proofread_written(master: Master, ids: Collection[str]) -> None:
+    for index, cell in enumerate(master.cells):
+        place, above = f"{master.path}, cell {cell.number}", master.cells[:index]
+        if not cell.written:
+            if label := LABEL.search(cell.source):
+                raise Problem(
+                    f"{place}: students would get the model answer of {label[1]}. "
+                    "Begin a text cell of its own with that label."
+                )
+        elif cell.written not in ids:
+            raise Problem(
+                f"{place}: nobody reads {cell.written}. Declare it in questions.py, as in "
+                f'Lab(..., written=[Written("{cell.written}", points=1)]), or take it out.'
+            )
+        elif any(other.written == cell.written for other in above):
+            raise Problem(f"{place}: {cell.written} has a cell already. Give each answer one.")
+        elif not above or above[-1].kind != "markdown" or above[-1].written:
+            raise Problem(f"{place}: {cell.written} has no prompt. Put a text cell just above it.")
 
 
 def _ungraded(cell: Cell, graded: Collection[str]) -> str:

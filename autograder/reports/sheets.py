@@ -46,7 +46,7 @@ def canvas(overview: Overview, title: str) -> Table:
 
 
 def written_answers(overview: Overview) -> Table:
-    names = overview.lab.written
+    names = overview.lab.written_ids
     table: Table = [["name", "id", "email", "submission", *names]]
     for entry, result in overview.rows:
         answers = [result.written.get(name, "") for name in names]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import RandomState
 
-from labkit import Case, Lab, Part, Question, any_letter, right_letter
+from labkit import Case, Lab, Part, Question, Written, any_letter, right_letter
 from labkit.data import noisy_gate
 from labkit.gates import corners_right, gate, three_weights
 from neuronlib import neuron
@@ -281,5 +281,14 @@ LAB = Lab(
             ],
         ),
     ],
-    written=["xor_explanation"],
+    written=[
+        Written(
+            "xor_explanation",
+            title="Why one neuron cannot learn XOR",
+            rubric="Half for the cause: a neuron's boundary is one straight line, and no line "
+            "separates XOR's crossing diagonals. Half for a remedy that works: a hidden layer, or "
+            "a further input such as x1 * x2. More steps, more data or another learning rate "
+            "earn nothing.",
+        )
+    ],
 )

@@ -44,6 +44,7 @@ ONCE_SOLVED = {
         "xor_boundary: passed (form only)",
         "cannot tell you if it is right",
     ),
+    "in a text cell": ([ALL], "All questions: passed", "cannot see text cells"),
     "blank": (["xor_explanation = ...", ALL], "All questions: not yet", "write: xor_explanation"),
     "stop": ([PRESSES_STOP, 'grader.check("cost")'], "cost: stopped", "endless loop"),
     "stop all": ([ALL], "All questions: stopped", "endless loop"),

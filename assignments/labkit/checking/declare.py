@@ -72,12 +72,17 @@ class Written:
 class Lab:
     title: str
     questions: Sequence[Question]
-    written: Sequence[str] = ()  # names of text answers, which go to the instructor unmarked
+    written: Sequence[Written | str] = ()  # an id alone stands for Written(id)
     given: dict[str, Callable[..., Any]] = field(
         default_factory=dict
     )  # more that `wrong` code may call
     packages: Sequence[str] = ()  # that answers may use besides numpy, as pip names them
 
     @property
+    def written_ids(self) -> list[str]:
+        return [one if isinstance(one, str) else one.id for one in self.written]
+
+    @property
     def names(self) -> tuple[str, ...]:
-        return (*(name for question in self.questions for name in question.names), *self.written)
+        """A written answer's too, since a notebook may give it as a variable."""
+        return (*(name for one in self.questions for name in one.names), *self.written_ids)
