@@ -1,5 +1,6 @@
 """Grades the one submission in Gradescope's layout: python -m autograder.gradescope ROOT GUARD."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -9,16 +10,30 @@ from autograder.judging.pool import Task, grade_all
 from autograder.judging.result import to_gradescope
 from autograder.labs.folders import BUNDLED, QUESTIONS
 from autograder.labs.prepare import prepare
+from autograder.marks.attempts import Attempt
+from autograder.marks.metadata import Document, read_metadata
 from autograder.sandbox.worker.confinement import Guard
 from autograder.settings import FILE_NAME, read_settings
 
 
 def main(root: Path, guard: Guard) -> None:
     (folder,) = (path.parent for path in (root / "source" / BUNDLED).glob(f"*/{QUESTIONS}"))
-    lab = prepare(folder.resolve(), read_settings(root / "source" / FILE_NAME))
+    settings, path = read_settings(root / "source" / FILE_NAME), root / "results" / "results.json"
+    attempt = Attempt(read_metadata(root / "submission_metadata.json"), settings.of(folder.name))
+    if refusal := attempt.refusal():
+        _write(path, refusal)
+        print(f"{folder.name}: over the limit on attempts, and not graded")
+        return
+    if path.exists():  # what run_autograder leaves in case we fail has to pass the attempts on
+        _write(path, attempt.settled(json.loads(path.read_bytes())))
+    lab = prepare(folder.resolve(), settings)
     ((_, result),) = grade_all(lab, guard, [Task(list(in_folder(root / "submission")))])
-    write_whole(root / "results" / "results.json", to_gradescope(result))
+    _write(path, attempt.settled(json.loads(to_gradescope(result))))
     print(f"{lab.name}: {result.score:g} / {result.max_score:g} {result.cause}")
+
+
+def _write(path: Path, results: Document) -> None:
+    write_whole(path, json.dumps(results, indent=2, allow_nan=False) + "\n")
 
 
 if __name__ == "__main__":

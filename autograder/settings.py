@@ -1,7 +1,9 @@
 """The optional neuronlab.toml."""
 
 import os
+import re
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import datetime
 from difflib import get_close_matches
 from pathlib import Path
@@ -19,6 +21,14 @@ FILE_NAME = "neuronlab.toml"
 Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
 Seconds = Annotated[float, Meta(ge=0.1, le=600)]
 Points = Annotated[float, Meta(ge=0, le=1000)]
+
+_DATE = "2027-02-01T23:59:00-08:00"
+_EXPECTED = {
+    "drop": 'a list of question ids, as in ["boundary"]',
+    "late_percent_per_day": "a number from 0 to 100, as in 10",
+    "attempts_per_day": "a whole number from 1 up. For no limit, leave it out",
+    "extensions": f'a table of dates by email or id, as in {{"one@example.edu" = {_DATE}}}',
+}
 
 
 class Limits(Struct, frozen=True):
@@ -69,15 +79,24 @@ def read_settings(path: Path | None) -> Settings:
         _check_keys(data.get("limits"), Limits, "limits.")
         _check_points(data.get("points"))
         for lab, table in data["labs"].items() if isinstance(data.get("labs"), dict) else ():
-            _check_lab(lab, table)
+            data["labs"][lab] = _lab_settings(lab, table)
         return msgspec.convert(data, Settings)
     except (msgspec.DecodeError, Problem, OSError) as error:
         message = str(error).replace("`$.", "`")
         if "Invalid enum value" in message:
             message += ". Choose from: visible, after_due_date, after_published, hidden."
-        if message.startswith("Invalid value"):
+        if _is_about_a_date(message, path):
+            message += f". Write a date as {_DATE}, and an email in quotes."
+        elif message.startswith("Invalid value"):
             message += '. Text goes in straight quotes, as in "visible".'
         raise Problem(f"{FILE_NAME}: {message}") from None
+
+
+def _is_about_a_date(message: str, path: Path) -> bool:
+    """Whether TOML itself refused a line that holds one."""
+    place = re.search(r"\(at line (\d+)", message)
+    line = to_text(path.read_bytes()).split("\n")[int(place[1]) - 1] if place else ""
+    return bool(re.search(r"= *\d+[-/]\d+[-/]\d", line))
 
 
 def check_labs(settings: Settings, known: Collection[str]) -> list[str]:
@@ -102,14 +121,38 @@ def check_questions(settings: Settings, name: str, lab: Lab) -> None:
             raise Problem(f"{FILE_NAME}: labs.{name}.drop: {cause}")
 
 
-def _check_lab(lab: str, table: Any) -> None:
+def _lab_settings(lab: str, table: Any) -> dict[str, Any]:
+    """The table, checked, and with its dates read."""
     if not isinstance(table, dict):
         raise Problem(f"labs.{lab} needs its lab. Put it under a heading [labs.<lab>].")
     _check_keys(table, LabSettings, f"labs.{lab}.")
-    try:
-        msgspec.convert(table, LabSettings)
-    except msgspec.ValidationError as error:
-        raise Problem(str(error).replace("`$.", f"`labs.{lab}.")) from None
+    if "due" in table:
+        table["due"] = _date(f"labs.{lab}.due", table["due"])
+    if isinstance(extensions := table.get("extensions"), dict):
+        for who, date in extensions.items():
+            key = f"labs.{lab}.extensions.{who}"
+            if who in LabSettings.__struct_fields__:
+                raise Problem(f"{who} is under [labs.{lab}.extensions]. Move it above that.")
+            if isinstance(date, dict):
+                raise Problem(f'{key} has a dot in its name. Put it in quotes: "a.b" = ...')
+            extensions[who] = _date(key, date)
+        if extensions and "due" not in table:
+            raise Problem(f"labs.{lab}.extensions extend nothing. Set labs.{lab}.due as well.")
+    for key, value in table.items():
+        try:
+            msgspec.convert({key: value}, LabSettings)
+        except msgspec.ValidationError:
+            raise Problem(f"labs.{lab}.{key} must be {_EXPECTED[key]}.") from None
+    return table
+
+
+def _date(key: str, value: Any) -> datetime:
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = datetime.fromisoformat(value.strip().replace("Z", "+00:00"))
+    if not (isinstance(value, datetime) and value.tzinfo):
+        raise Problem(f"{key} needs a date, a time and its offset from UTC, as in {_DATE}.")
+    return value
 
 
 def _check_keys(table: Any, kind: type[Struct], prefix: str) -> None:
