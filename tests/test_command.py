@@ -62,7 +62,7 @@ def test_settings_change_points_and_what_students_see(tmp_path, solution):
 
 
 def test_the_documented_settings_are_the_defaults(dist, tmp_path):
-    (example,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/settings.md").read_text(), re.S)
+    example, _ = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/settings.md").read_text(), re.S)
     neuronlab("build", "neuron", cwd=write(tmp_path, {"neuronlab.toml": example}))
     built = "neuron/autograder.zip"
     assert (tmp_path / "dist" / built).read_bytes() == (dist / built).read_bytes()

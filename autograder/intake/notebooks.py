@@ -120,7 +120,7 @@ def _script_cells(file: File, text: str) -> list[Cell]:
         prose = "\n\n".join(cell[3:-3] for cell in _COLAB_TEXT_CELL.findall(text))
         text = _COLAB_TEXT_CELL.sub("# %%", text)  # its LaTeX need not be valid in a string
     else:
-        prose = _comment_blocks(text)
+        prose = _comment_blocks(text[:MAX_CODE_CHARACTERS])
     sources = [source for source in _SCRIPT_CELL.split(text) if source.strip()]
     if len(sources) == 1:
         return [Cell(file.name.name[:80], sources[0], prose=prose)]

@@ -7,12 +7,14 @@ the next of the lab's own lines, so it may take any number of text cells.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from autograder.intake.notebooks import Cell
 
 LABEL = re.compile(r"\*{0,2}Your answer \((\w+)\):?\*{0,2}:?")
 
 _PLACEHOLDER = "Double-click here, and type your answer in place of this line."
+_MAX_LINES = 20_000  # of text, on whose size a submission has no limit of its own
 _FIRST_WORDS = 8
 _WORD = re.compile(r"[^\W\d_]+")
 _POINTS = re.compile(r"\([\d.]+ points?\)")
@@ -56,7 +58,7 @@ class Finder:
 
     def _lines(self, cells: Sequence[Cell]) -> Iterator[tuple[str, str]]:
         id = ""
-        for line in (line for cell in cells for line in _prose(cell)):
+        for line in islice((line for cell in cells for line in _prose(cell)), _MAX_LINES):
             key, label = _key(line), LABEL.search(line)
             assigned = re.match(r"\s*(\w+) *=", line)
             if label and label[1] in self._later:
@@ -80,7 +82,7 @@ def _key(line: str) -> str:
 def _prose(cell: Cell) -> list[str]:
     """An answer's cell may have been turned into a code cell."""
     text = cell.source if not cell.is_code or LABEL.match(cell.source) else cell.prose
-    return [*text.split("\n"), ""] if text else []
+    return [*text.split("\n", _MAX_LINES), ""] if text else []
 
 
 def _without_placeholder(line: str) -> str:
