@@ -39,17 +39,19 @@ def read_table(path: Path, wanted: Collection[str]) -> Table:
     text = to_text(path.read_bytes())
     for separator in ",;\t":
         reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
+            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
         )
-        rows, lines = [], [1]
+        rows, lines, fault = [], [1], ""
         try:
             for row in reader:
                 rows.append(row)
                 lines.append(reader.line_num + 1)
         except csv.Error as error:
-            raise Problem(f"{path}, line {lines[-1]}: {error}. Save it again as CSV.") from None
+            fault = f"line {lines[-1]}: {error}. Check its quotes, or save it again as CSV."
         for header in range(len(rows)):
             if set(wanted) <= set((table := Table(rows, lines, header, separator)).columns):
+                if fault:
+                    raise Problem(f"{path}, {fault}")
                 return table
     raise Problem(f"{path} needs a row with the column names {', '.join(wanted)}.")
 

@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from support import COMMAND, FULL, QUICK_LIMITS, edited, grade_class, read_results, write
+from support import COMMAND, FULL, QUICK_LIMITS, edited, grade_class, neuronlab, read_results, write
 
 pytestmark = pytest.mark.slow
 
@@ -57,5 +57,16 @@ def test_an_interrupted_run_leaves_whole_files_and_no_process(tmp_path, solution
     assert (b"Stopped" in errors) == (how != signal.SIGKILL)
     assert {results.score for results in read_results(tmp_path / "out").values()} == {FULL}
     written = {path.name for path in (tmp_path / "out").rglob("*") if path.is_file()}
-    assert written == {"results.json", "feedback.html"}
+    partial = {name for name in written if name.endswith(".partial") and how == signal.SIGKILL}
+    assert written - partial == {
+        "results.json",
+        "feedback.html",
+        "record.json",
+        "lab.json",
+        ".lock",
+    }
     assert list((tmp_path / "scratch").iterdir()) == []
+    stored = len(list(tmp_path.glob("out/*/record.json")))
+    neuronlab("report", "out", cwd=tmp_path)
+    assert len(read_results(tmp_path / "out")) == stored
+    assert len((tmp_path / "out" / "gradebook.csv").read_bytes().splitlines()) == stored + 1
