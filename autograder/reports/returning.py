@@ -3,6 +3,7 @@
 import html
 import io
 import json
+import re
 import zipfile
 from collections import defaultdict
 from pathlib import Path
@@ -31,8 +32,9 @@ def annotated(cells: list[Cell], final: Final) -> str:
     for cell in cells:
         code: dict[str, Any] = {"cell_type": "code", "outputs": [], "execution_count": None}
         kind = code if cell.is_code else {"cell_type": "markdown"}
+        source = re.sub(r"\n{10,}", "\n", cell.source)  # where the packed kit was
         notebook += [
-            {"metadata": {}, "source": cell.source.rstrip(), **kind},
+            {"metadata": {}, "source": source, **kind},
             *under.pop(cell.label, []),
         ]
     notebook += (note for notes in under.values() for note in notes)

@@ -1,11 +1,13 @@
 """marks.csv."""
 
+import json
 import random
 
 import pytest
 
 from autograder.marks.folder import ResultsFolder
 from classes import CANVAS, FIVE, MODEL, THREE, TWO, UPDATE, WRONG_MODEL, export, notebook
+from support import text_cell, with_explanation
 
 
 def test_a_mark_survives_regrading_and_its_file_is_never_changed(canvas):
@@ -88,3 +90,24 @@ def test_every_output_has_the_final_marks(course, download):
         course.report()
         finals = ResultsFolder.read(course.out).finals()
         assert course.totals() == {s.name: one.total for one in finals for s in one.record.students}
+
+
+def test_a_written_answer_counts_once_marked_and_is_asked_again_when_rewritten(course, skeleton):
+    def hand_in(text):
+        answer = text_cell(f"**Your answer (xor_explanation):**\n\n{text}")
+        course.grade({"one_101_9001_neuron.ipynb": with_explanation(skeleton, answer)})
+
+    course.set("[points.neuron]\nxor_explanation = 4")
+    hand_in("No line separates them.")
+    assert "not marked yet" in course.row("one")["note"]
+    course.mark("one_101,xor_explanation,3,Why not?")
+    hand_in("No line separates them.")
+    assert course.totals() == {"one": 3}
+    cells = json.loads(course.returned()["one_101_9001_neuron.ipynb"])["cells"]
+    answer, note = (
+        n for n, cell in enumerate(cells) if "No line separates them." in cell["source"]
+    )
+    assert note == answer + 1 and "3 / 4" in cells[note]["source"]
+    hand_in("It is too hard.")
+    assert course.totals() == {"one": 0}
+    assert "has changed since" in course.row("one")["note"]
