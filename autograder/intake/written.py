@@ -9,21 +9,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from autograder.answer_cells import LABEL, PLACEHOLDER
 from autograder.intake.notebooks import Cell
 
-LABEL = re.compile(r"\*{0,2}Your answer \((\w+)\):?\*{0,2}:?")
-
-_PLACEHOLDER = "Double-click here, and type your answer in place of this line."
 _MAX_LINES = 20_000  # of text, on whose size a submission has no limit of its own
 _FIRST_WORDS = 8
 _WORD = re.compile(r"[^\W\d_]+")
 _POINTS = re.compile(r"\([\d.]+ points?\)")
 _QUOTES = "\"'“”‘’„"
 _CODE_LINE = re.compile(r"\n(?:#|[\w.]+\(.*\) *(?:#.*)?$|\w+ *= *[\"'(\[.])", re.MULTILINE)
-
-
-def answer_cell(id: str, text: str = "") -> str:
-    return f"**Your answer ({id}):**\n\n{text or f'*{_PLACEHOLDER}*'}"
 
 
 class Finder:
@@ -39,7 +33,7 @@ class Finder:
                 later = lines[index + 2 :]
                 self._later[label[1]] = {
                     _key(one) for one in later if one[0] == "#" or len(_WORD.findall(one)) > 2
-                } - {_key(_PLACEHOLDER)}
+                } - {_key(PLACEHOLDER)}
                 if counts[keys[index - 1]] == 1:
                     self._prompts[keys[index - 1]] = label[1], lines[index - 1].strip()
 
@@ -86,9 +80,9 @@ def _prose(cell: Cell) -> list[str]:
 
 
 def _without_placeholder(line: str) -> str:
-    if line.strip().startswith("*") and line.count("*") == 2 and _PLACEHOLDER in line:
+    if line.strip().startswith("*") and line.count("*") == 2 and PLACEHOLDER in line:
         line = line.replace("*", "")  # typed inside its italics
-    return line.replace(f"*{_PLACEHOLDER}*", "").replace(_PLACEHOLDER, "")
+    return line.replace(f"*{PLACEHOLDER}*", "").replace(PLACEHOLDER, "")
 
 
 def _assignment(id: str) -> re.Pattern[str]:

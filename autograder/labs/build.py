@@ -15,9 +15,9 @@ import otter.assign
 from otter.assign.utils import AssignNotebookFormatException
 
 import labkit
+from autograder.answer_cells import answer_cell
 from autograder.disk import write_whole
 from autograder.errors import Problem
-from autograder.intake.written import answer_cell
 from autograder.labs import handouts
 from autograder.labs.folders import BUNDLED, ENGINE_HOME, course_home
 from autograder.labs.handouts import PLOTS, Contents

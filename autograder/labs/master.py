@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from autograder.answer_cells import LABEL, answer_cell
 from autograder.disk import to_text
 from autograder.errors import Problem
-from autograder.intake.written import LABEL, answer_cell
 from labkit.running import names
 from labkit.running.guard import Guard, record_error
 from labkit.running.guarded import compiled

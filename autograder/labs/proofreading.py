@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Collection
 
+from autograder.answer_cells import LABEL
 from autograder.errors import Problem
-from autograder.intake.written import LABEL
 from autograder.labs.lesson import CHECK_CALL
 from autograder.labs.master import Cell, Master, is_withheld
 from labkit.checking.declare import Lab
