@@ -172,6 +172,31 @@ def report(results: Path) -> None:
         click.echo(terminal.feedback(overview.rows[0]))
 
 
+@main.command(short_help="Mark in a browser what needs a person.")
+@_results_argument
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
+@click.option(
+    "--open/--no-open", "browse", default=None, help="Open a browser.  [default: on a terminal]"
+)
+def review(results: Path, port: int, browse: bool | None) -> None:
+    """Serve a page, on this machine only, for the work in DIR that needs a person.
+
+    Each mark is saved at once to DIR/marks.csv, and the sheets and feedback follow by themselves.
+    """
+    _require_posix()
+    from autograder.grading import open_results
+    from autograder.reports.review.serving import serve
+
+    def announce(address: str) -> None:
+        click.echo(f"Review page: {address}\nCtrl-C stops it.")
+        if sys.stdout.isatty() if browse is None else browse:
+            click.launch(address)
+
+    open_results(results)
+    serve(results, port, announce, _say)
+    click.echo(f"Stopped. The sheets and pages in {results} hold every mark.")
+
+
 @main.command(short_help="Prove each lab's zip before you upload it.")
 @_labs_argument
 @_dist_option

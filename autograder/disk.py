@@ -17,16 +17,19 @@ def to_text(data: bytes) -> str:
 
 
 @contextmanager
-def locked(path: Path, on_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
-    """One process at a time. The system lets go of the lock however that process ends."""
+def locked(
+    path: Path, on_waiting: Callable[[], None] = lambda: None, shared: bool = False
+) -> Iterator[None]:
+    """One process at a time, or any number that share it. It is let go however a process ends."""
     import fcntl
 
-    with path.open("a") as file:
+    mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+    with path.open("a+") as file:
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(file, mode | fcntl.LOCK_NB)
         except BlockingIOError:
             on_waiting()
-            fcntl.flock(file, fcntl.LOCK_EX)
+            fcntl.flock(file, mode)
         yield
 
 

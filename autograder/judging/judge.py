@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from autograder.intake.notebooks import is_answered
 from autograder.intake.submission import Submission
-from autograder.judging.excerpts import excerpts
 from autograder.intake.written import Finder
+from autograder.judging.excerpts import excerpts
 from autograder.judging.helpers import Mender
 from autograder.judging.pieces import Pieces
 from autograder.judging.result import Mark, Result, mark, visibility

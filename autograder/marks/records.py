@@ -1,5 +1,6 @@
 """What a results folder stores. docs/results.md describes the files."""
 
+import re
 from datetime import datetime
 
 from msgspec import Struct
@@ -30,6 +31,7 @@ class LabRecord(Struct):
     canvas_title: str = ""
     is_class: bool = False
     sheets: dict[str, str] = {}  # a digest of each as it was written, to tell an edited one
+    handed_out: list[str] = []  # the lab's comments and docstrings, which are nobody's own words
     format: int = FORMAT
 
 
@@ -67,4 +69,6 @@ class Record(Struct):
 def described(lab: PreparedLab) -> LabRecord:
     questions = [Asked(check.id, check.title, check.points) for check in lab.checks]
     questions += (Asked(one.id, one.title, one.points, True, one.rubric) for one in lab.written)
-    return LabRecord(lab.name, lab.declared.title, questions, lab.settings.of(lab.name))
+    prose = re.findall(r"#.*|(?s:\"\"\".*?\"\"\"|'''.*?''')", lab.master.code)
+    rules = lab.settings.of(lab.name)
+    return LabRecord(lab.name, lab.declared.title, questions, rules, handed_out=prose)

@@ -1,6 +1,7 @@
 """What a class's results say when taken together."""
 
 import statistics
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from autograder.judging.result import Status
 from autograder.marks.final import Final, FinalMark
 from autograder.marks.records import LabRecord
+from autograder.reports import likeness
 
 BINS = 10
 
@@ -22,13 +24,25 @@ class QuestionRow(NamedTuple):
     points: float
 
 
-class Group(NamedTuple):
-    """The submissions that went wrong in one way on one question."""
-
+class Occurrence(NamedTuple):
     question: str
-    mistake: str
     explanation: str
     entries: list[Final]
+
+
+class Group(NamedTuple):
+    """The submissions that went wrong in one way, on whichever questions."""
+
+    mistake: str
+    occurrences: list[Occurrence]  # the commonest first
+
+    @property
+    def entries(self) -> list[Final]:
+        return list({e.folder: e for one in self.occurrences for e in one.entries}.values())
+
+    @property
+    def question(self) -> str:
+        return ", ".join(dict.fromkeys(one.question for one in self.occurrences))
 
 
 @dataclass(frozen=True)
@@ -60,6 +74,20 @@ class Overview:
     def needing_a_person(self) -> list[Final]:
         return [row for row in self.rows if row.concerns]
 
+    @property
+    def students(self) -> int:
+        return sum(len(row.record.students) for row in self.rows)
+
+    @cached_property
+    def _names(self) -> Counter[str]:
+        return Counter(one.name.casefold() for row in self.rows for one in row.record.students)
+
+    def has_namesake(self, row: Final) -> bool:
+        return any(self._names[one.name.casefold()] > 1 for one in row.record.students)
+
+    def alike(self) -> list[likeness.Alike]:
+        return likeness.alike(self.graded, self.lab.handed_out)
+
     def histogram(self) -> list[int]:
         """How many scores lie in each tenth of the range. Full marks count in the last."""
         counts = [0] * BINS
@@ -80,14 +108,16 @@ class Overview:
     @cached_property
     def _groups(self) -> list[Group]:
         """The largest first. Wrong answers without a name are grouped by their message."""
-        groups: dict[tuple[str, str, str], Group] = {}
+        made = defaultdict(list)
         for entry in self.graded:
             for mark in entry.result.marks:
                 if mark.attempted and not mark.right:
-                    seen = mark.feedback.headline
-                    key = mark.id, mark.mistake, mark.cause if mark.mistake else seen
-                    group = Group(mark.id, mark.mistake, key[2] or seen, [])
-                    groups.setdefault(key, group).entries.append(entry)
+                    cause = mark.cause if mark.mistake else ""
+                    made[mark.mistake, mark.id, cause or mark.feedback.headline].append(entry)
+        groups: dict[object, Group] = {}
+        for (mistake, question, said), entries in sorted(made.items(), key=lambda m: -len(m[1])):
+            group = groups.setdefault(mistake or (question, said), Group(mistake, []))
+            group.occurrences.append(Occurrence(question, said, entries))
         return sorted(groups.values(), key=lambda group: -len(group.entries))
 
 

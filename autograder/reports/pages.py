@@ -1,4 +1,4 @@
-"""The web pages. Each is one file that needs no network and runs no script."""
+"""The web pages. Each report is one file that needs no network and runs no script."""
 
 from pathlib import Path
 
@@ -10,8 +10,10 @@ from autograder.marks.final import Final
 from autograder.reports.overview import Overview
 from autograder.reports.results_file import remarks
 
+TEMPLATES = Path(__file__).parents[1] / "templates"
+
 _pages = Environment(
-    loader=FileSystemLoader(Path(__file__).parents[1] / "templates" / "report"),
+    loader=FileSystemLoader(TEMPLATES),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -20,17 +22,22 @@ _pages = Environment(
 )
 _pages.filters["points"] = lambda number: f"{round(number, 2):g}"
 _pages.filters["who"] = lambda final: ", ".join(student.name for student in final.record.students)
+_pages.filters["whose"] = lambda final: ", ".join(
+    dict.fromkeys(student.email or student.id or final.folder for student in final.record.students)
+)
+_pages.globals["summary"] = summary
+
+
+def render(template: str, **values: object) -> str:
+    return _pages.get_template(template).render(values)
 
 
 def feedback(title: str, final: Final) -> str:
     late = (
         explained(final.raw, final.penalty, not final.hides_a_mark) if final.penalty.percent else ""
     )
-    page = _pages.get_template("feedback.html")
-    return page.render(
-        title=title, final=final, summary=summary(final.result), late=late, remarks=remarks
-    )
+    return render("report/feedback.html", title=title, final=final, late=late, remarks=remarks)
 
 
 def class_report(overview: Overview, sheets: list[str]) -> str:
-    return _pages.get_template("index.html").render(overview=overview, sheets=sheets)
+    return render("report/index.html", overview=overview, sheets=sheets)
