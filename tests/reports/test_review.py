@@ -8,6 +8,7 @@ import json
 import re
 import shutil
 import subprocess
+import time
 from contextlib import contextmanager
 from urllib.parse import urlencode, urlsplit
 
@@ -210,7 +211,11 @@ def test_a_spreadsheets_edits_are_picked_up_and_a_bad_row_is_named(course):
         marks.write_text(bad.replace(";9", ";0,5"))
         assert "2 left" in site.ask("").text
         assert site.ask(path, form).status == 409
-    assert rows(course, "gradebook.csv", "id")["101"]["xor_explanation"] == "0.5"
+        for _ in range(900):  # the sheets follow while it is still running
+            if mark := rows(course, "gradebook.csv", "id")["101"]["xor_explanation"]:
+                break
+            time.sleep(0.1)
+        assert mark == "0.5"
     with reviewing(course, exit_code=1):
         marks.write_text(bad)
 
