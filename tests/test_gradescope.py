@@ -25,7 +25,7 @@ def mixed(solution):
 
 @pytest.fixture(scope="module")
 def expected(tmp_path_factory, mixed):
-    results = grade_each(tmp_path_factory, {"neuron": mixed})["neuron"]
+    results = grade_each(tmp_path_factory, {"mixed": mixed})["mixed"]
     assert results.lost == ["model", "gradients"]
     return results
 
