@@ -78,7 +78,7 @@ def grade_paths(
             say(
                 f"Added {len(stored) - again:,}, replaced {again:,}, kept {len(earlier) - again:,}."
             )
-            if stored - earlier and not roster.is_class:
+            if stored - earlier and not (roster.is_class or entries[0].students[0].id):
                 say(f"{places[0]} is a new row. To replace a student's work, pass --student.")
         # The review page may have saved a mark meanwhile.
         overview, notices = publish(folder, stored if folder.marks() == marks else ())
