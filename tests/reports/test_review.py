@@ -4,7 +4,6 @@ import csv
 import fcntl
 import html
 import http.client
-import json
 import re
 import shutil
 import subprocess
@@ -16,7 +15,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from support import COMMAND, edited, grade_class, neuronlab, once, text_cell, with_explanation
+from support import COMMAND, ROOT, edited, grade_class, neuronlab, once, text_cell, with_explanation
 
 SUMMED = "def gradients(A, X, y):\n    error = A - y\n    return X.T @ error, np.sum(error)"
 ANN, BOB, CY, DEE = (
@@ -220,12 +219,16 @@ def test_a_spreadsheets_edits_are_picked_up_and_a_bad_row_is_named(course):
         marks.write_text(bad)
 
 
-def test_a_record_without_code_shows_its_feedback(course):
-    for path in (course / "out").glob("*/record.json"):
-        record = json.loads(path.read_bytes())
-        for mark in record["result"]["marks"]:
-            del mark["code"]
-        path.write_text(json.dumps(record))
-    with reviewing(course) as site:
-        group = site.ask(re.search(r'href="(task\?key=group[^"]*)"', site.ask("").text)[1]).text
-    assert "No code is stored" in group and "It looks as if you summed" in group
+def test_a_folder_from_the_first_release_shows_its_feedback_and_takes_marks(tmp_path):
+    shutil.copytree(ROOT / "tests/released/0.1.0/results/canvas", tmp_path / "out")
+    with reviewing(tmp_path) as site:
+        paths = re.findall(r'href="(task\?[^"]*)"', site.ask("").text)
+        assert {site.ask(path).status for path in paths} == {200}
+        path = next(path for path in paths if "key=group" in path)
+        group = site.ask(path).text
+        assert "No code is stored" in group
+        fields = dict(re.findall(r'name="(seal|for)" value="([^"]*)"', group))
+        question = re.search(r'name="points-(\w+)"', group)[1]
+        form = fields | {f"points-{question}": "0.75", f"comment-{question}": ""}
+        assert site.ask(path, form).status == 303
+    assert rows(tmp_path, "gradebook.csv", "submission")[fields["for"]][question] == "0.75"
