@@ -63,12 +63,12 @@ def test_a_gradescope_export(tmp_path, solution, skeleton, zipped):
         ('Student, "One"', "0012345", "one@example.edu", "30", "graded"),
         ("学生 Δύο", "0017", "two@example.edu", "30", "graded"),
         ('\'=HYPERLINK("x")', "", "", "0", "unreadable"),
-        ("submission_4", "", "", "0", "graded"),
         ("<b>Three</b>", "", "", "0", "unreadable"),
+        ("submission_4", "", "", "0", "graded"),
     ]
     assert rows[0]["gradients"] == "4"
     assert "essay.pdf" in rows[2]["note"]
-    assert "does not say whose" in rows[3]["note"]
+    assert "does not say whose" in rows[4]["note"]
     out = tmp_path / "out"
     assert (out / "gradebook.csv").read_bytes().startswith(b"\xef\xbb\xbfname,")
     assert "second layer" in table(out / "written.csv")[1]["xor_explanation"]
@@ -98,8 +98,8 @@ def test_a_canvas_download(tmp_path, solution, skeleton, zipped):
         ("namesake", "42", "", "30"),
         ("namesake", "43", "", "0"),
         ("one_student", "41", "late", "30"),
-        ("typist", "45", "", "0"),
         ("stray", "", "", "30"),
+        ("typist", "45", "", "0"),
     ]
     lines = (tmp_path / "out" / "canvas.csv").read_text("utf-8").splitlines()
     assert lines[0] == 'Student,ID,SIS User ID,SIS Login ID,Section,"Lab 2, neuron (991)"'
