@@ -103,7 +103,7 @@ class Built:
         return list(files)
 
     def refresh(self, assignments: Path) -> None:
-        generated = {f"{self.lab.name}.ipynb": self.skeleton} | self._generated()
+        generated = {f"{self.lab.name}.ipynb": self.skeleton} | self._generated() | self._data()
         for path in assignments.glob(f"checks/{self.lab.name}/*.py"):
             if path.relative_to(assignments).as_posix() not in generated:
                 path.unlink()

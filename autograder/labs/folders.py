@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from autograder.errors import Problem, unknown
+from autograder.labs.data import data_home
 from labkit.checking.declare import Lab
 
 QUESTIONS = "questions.py"
@@ -59,7 +60,7 @@ def inside(folder: Path) -> Iterator[None]:
     """A lab's code reads its files and imports its modules as if it ran in its own folder."""
     package = (folder.parent / "__init__.py").exists()
     before = os.getcwd(), sys.path[:], sys.dont_write_bytecode
-    os.chdir(folder)
+    os.chdir(data_home(folder))
     sys.path[:0] = map(str, [folder, folder.parents[1]] if package else [folder])
     sys.dont_write_bytecode = True
     try:

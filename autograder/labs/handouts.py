@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder.disk import MB
 from autograder.errors import Problem
+from autograder.labs.data import MAKE_DATA, data_home
 from autograder.labs.folders import QUESTIONS
 from autograder.labs.master import SOLUTION, Master
 
@@ -34,8 +35,8 @@ def for_students(master: Master) -> Contents:
             f"{master.path} imports {QUESTIONS}, so students would get that. "
             "Move what they need into a module of its own."
         )
-    data = named_data(folder, [*(cell.source for cell in master.cells), *texts])
-    contents = read(folder, [*modules, *data])
+    texts += (cell.source for cell in master.cells)
+    contents = dict(sorted((read(folder, modules) | _named_data(folder, texts)).items()))
     if sum(map(len, contents.values())) > MAX_BYTES:
         raise Problem(
             f"The files that {master.path} names pass {MAX_BYTES // MB} MB. Use a sample."
@@ -44,12 +45,13 @@ def for_students(master: Master) -> Contents:
 
 
 def for_the_grader(folder: Path) -> Contents:
-    """All the lab's modules, and the data that they name."""
-    modules = sorted(folder.glob("*.py"))
-    return read(folder, [*modules, *named_data(folder, [m.read_text("utf-8") for m in modules])])
+    """The lab's modules and the data that they name, which is made by now."""
+    modules = [path for path in folder.glob("*.py") if path.name != MAKE_DATA]
+    return read(folder, modules) | _named_data(folder, [m.read_text("utf-8") for m in modules])
 
 
-def named_data(folder: Path, texts: Iterable[str]) -> set[Path]:
+def _named_data(lab: Path, texts: Iterable[str]) -> Contents:
+    folder = data_home(lab)
     words = {"".join(groups) for text in texts for groups in _QUOTED.findall(text)}
     words = {
         w.removeprefix("./") for w in words if w.isprintable() and ".." not in w and w[0] != "/"
@@ -60,7 +62,7 @@ def named_data(folder: Path, texts: Iterable[str]) -> set[Path]:
     patterns |= {f"{one}/{word}" for one in subfolders for word in words if "." in word[1:]}
     # In a subfolder, f"cities/{name}.csv" stands for every file that it could be.
     found = (p for pattern in patterns for p in folder.glob(re.sub(r"(\{.*?\}|\*)+", "*", pattern)))
-    return {path for path in found if path.is_file() and path.suffix not in (".py", ".ipynb")}
+    return read(folder, {p for p in found if p.is_file() and p.suffix not in (".py", ".ipynb")})
 
 
 def imported_by(modules: Contents) -> Iterator[tuple[str, str]]:

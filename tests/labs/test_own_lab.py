@@ -248,3 +248,30 @@ def test_the_generic_code_names_no_neuron():
     assert len(paths) > 50
     named = r"(?i)neuron(?!lab)|perceptron|sigmoid|\bxor\b|\bgates?\b"
     assert [path.name for path in paths if re.search(named, path.read_text())] == []
+
+
+MAKES_WEATHER = """
+import pathlib, shutil, sklearn
+shutil.copy("raw.csv", "weather.csv")
+pathlib.Path("unused.csv").touch()
+"""
+
+
+def test_data_that_a_script_makes_is_shipped_without_the_script(tmp_path, lab):
+    (lab / "weather.csv").rename(lab / "raw.csv")
+    write(lab, {"make_data.py": MAKES_WEATHER})
+    before = sorted(lab.iterdir())
+    for town in ("Westport", "Eastport"):
+        (lab / "raw.csv").write_text((lab / "raw.csv").read_text().replace("Westport", town))
+        neuronlab("build", "./rain", cwd=tmp_path)
+        for archive in ("student.zip", "autograder.zip"):
+            with zipfile.ZipFile(tmp_path / "dist" / "rain" / archive) as files:
+                (data,) = (n for n in files.namelist() if n.endswith((".csv", "make_data.py")))
+                assert town in files.read(data).decode()
+    assert sorted(lab.iterdir()) == before
+
+
+def test_a_script_that_fails_to_make_data_is_named(tmp_path, lab):
+    write(lab, {"make_data.py": "import nowhere"})
+    shown = neuronlab("build", "./rain", cwd=tmp_path, code=1).stderr
+    assert "make_data.py failed: ModuleNotFoundError: No module named 'nowhere'" in shown
