@@ -273,5 +273,5 @@ def test_data_that_a_script_makes_is_shipped_without_the_script(tmp_path, lab):
 
 def test_a_script_that_fails_to_make_data_is_named(tmp_path, lab):
     write(lab, {"make_data.py": "import nowhere"})
-    shown = neuronlab("build", "./rain", cwd=tmp_path, code=1).stderr
+    shown = neuronlab("build", "./rain", cwd=tmp_path, expect=1).stderr
     assert "make_data.py failed: ModuleNotFoundError: No module named 'nowhere'" in shown
