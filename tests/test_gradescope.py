@@ -10,7 +10,7 @@ from environments import image_of, otter_run, submit
 from probes import WITHOUT_LANDLOCK, assert_all_refused, probing
 from support import (
     edited,
-    grade_each,
+    grade_class,
     neuronlab,
     run,
     write,
@@ -25,7 +25,7 @@ def mixed(solution):
 
 @pytest.fixture(scope="module")
 def expected(tmp_path_factory, mixed):
-    results = grade_each(tmp_path_factory, {"mixed": mixed})["mixed"]
+    results = grade_class(tmp_path_factory.mktemp("graded"), {"one/neuron.ipynb": mixed})["one"]
     assert results.lost == ["model", "gradients"]
     return results
 

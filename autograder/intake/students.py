@@ -106,7 +106,7 @@ def _file(path: Path, sorter: Sorter) -> Roster:
             return Roster(sorter.in_download(download), is_class=True)
         if members := sorter.in_zip(path.name, unwrapped(files)):
             return Roster(members, is_class=True)
-    # In ann/neuron.ipynb, only the folder says whose it is.
+    # Where a file has the lab's own name, only the folder says whose it is.
     by_folder = path.stem == sorter.lab and not sorter.is_nobodys(path.parent.name.strip("."))
     name = on_disk(path.parent).name.name if by_folder else file.name.stem
     return Roster([plain_entry(name, [file])], is_class=False)

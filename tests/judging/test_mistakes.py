@@ -6,6 +6,8 @@ These are typed as a student would, apart from the snippets that the lab declare
 # A row of the tables reads best on one line.
 # ruff: noqa: E501
 
+import re
+
 import pytest
 
 from support import FULL, edited, grade_class, grade_each
@@ -100,7 +102,8 @@ CATALOGUE = [
     ("loop-missing", "training", 0, loop("for i in range(n_iter)", "if True", "W, b = update", "_ = predict(X, W, b) #")),
     ("loop-other-signature", "training", 0, loop("(X, y, l", "(X, y, X_test, y_test, l")),
     ("loop-other-signature", "training", 0, loop("y, l", "y, W, b, l", "W, b = init", "#")),
-    ("argument-ignored", "training", 0, loop("range(n_iter)", "range(500)")),
+    ("argument-ignored", "training", 0, loop("range(n_iter)", "range(len(X) * len(y) * 3)")),
+    ("typed-argument", "training", 0, loop("range(n_iter)", "range(50)")),
     ("typed-argument", "training", 0, loop("b, learning_rate)", "b, 0.05)")),
     ("misspelt", "training", 0, loop("update(dW", "update(dw")),
     ("global-name", "training", 0, loop("(X, y, l", "(data, y, l")),
@@ -194,6 +197,7 @@ def test_named_and_charged_once(graded, index):
     assert results.lost == [question]
     assert results.mistake(question) == mistake, results.output(question)
     assert results.marks[question]["score"] == score
+    assert not re.match(r"W has .* Your W\b", results.output(question))
 
 
 def test_later_questions_are_judged_with_the_reference_and_say_so(graded):

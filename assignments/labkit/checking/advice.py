@@ -15,6 +15,7 @@ SLIPS = {
     "elementwise": "It takes a matrix product, where * belongs, element by element.",
     "sum-for-mean": "It takes a sum where a mean belongs.",
     "mean-for-sum": "It takes a mean where a sum belongs.",
+    "log-base": "`{0}` is a logarithm to another base. The natural one is np.log.",
     "axis": "`{0}` runs along the wrong axis, or leaves the wrong shape. Look at its `axis`.",
     "inside-the-loop": "It is inside a loop, and should be outside it. Look at its indentation.",
     "outside-the-loop": "It is outside the loop, and has to be done again in each round.",

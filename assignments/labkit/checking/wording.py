@@ -88,7 +88,7 @@ def _traced(findings: list[Finding], right: tuple[str, ...], diagnosis: Diagnosi
         return f"{before}It goes wrong between {_place(first)} and line {first.words[0]}."
     if first.kind == "first-wrong" or diagnosis.id != first.kind:
         return f"{before}It goes wrong in {_place(first)}." if first.kind != "never-moves" else ""
-    told = [f"{_place(one)}: {advice_on(one)}" for one in findings]
+    told = dict.fromkeys(f"{_place(one)}: {advice_on(one)}" for one in findings)
     return f"{before}Look at {' Once that is mended, look at '.join(told)}"
 
 

@@ -99,10 +99,13 @@ def _mended(subject: Subject, reading: Reading, mends: list[Candidate]) -> Trace
 def _right_before(
     subject: Subject, reading: Reading, findings: tuple[Finding, ...]
 ) -> tuple[str, ...]:
-    """The variables above the first finding that hold one of the solution's values."""
+    """The variables above the first finding that hold one of the solution's values for good."""
     first = min(one.line for one in findings if not one.inside) if not findings[0].inside else 0
     own = [s for s in reading.steps if s.function is subject.trees[subject.answer]]
-    wrong = {name for step in own if step.match is not Match.KNOWN for name in step.names}
+    doubtful = (s for s in own if s.match is not Match.KNOWN or s.statement.lineno >= first)
+    wrong = {name for step in doubtful for name in step.names}
+    if reading.part is not None:  # it may hold a right value from earlier in the solution
+        wrong.add(subject.check.parts[reading.part].name)
     above = (s for s in own if s.statement.lineno < first and s.named and s.reads and not s.round)
     return tuple(dict.fromkeys(name for step in above for name in sorted(step.names - wrong)))
 

@@ -30,6 +30,12 @@ _CONFUSED = (
     ("std", "var"),
     ("any", "all"),
 )
+_NAMED_CONFUSIONS = {  # by what is written, and what belongs there
+    ("sum", "mean"): "sum-for-mean",
+    ("mean", "sum"): "mean-for-sum",
+    **{(name, "log"): "log-base" for name in ("log10", "log2")},
+    **{(name, "append"): "not-appended" for name in ("add", "extend", "push")},
+}
 
 
 class Editor:
@@ -201,9 +207,7 @@ class Editor:
         self, node: ast.expr, owning: ast.expr, name: str, called: bool
     ) -> Iterator[Edit]:
         for other in (one for group in _CONFUSED if name in group for one in group if one != name):
-            kind = {"mean": "sum-for-mean", "sum": "mean-for-sum", "append": "not-appended"}.get(
-                other, "wrong-function"
-            )
+            kind = _NAMED_CONFUSIONS.get((name, other), "wrong-function")
             words = ast.unparse(owning) if other == "append" else name
             yield Edit(kind, node, ast.Attribute(owning, other, ast.Load()), (words,))
         if not called:
