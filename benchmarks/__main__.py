@@ -26,7 +26,7 @@ from benchmarks import classes, stock
 from benchmarks.measure import TOOLS, Command, seconds, seconds_and_megabytes
 
 NEURONLAB = TOOLS / "neuronlab"
-STOCK_SAMPLE = 16
+STOCK_SAMPLE = 30  # one of each mix of mistakes, imports and plots
 
 _TIME_CHECKS = """
 import json, statistics, timeit
@@ -56,6 +56,8 @@ class Bench:
 
     def one(self) -> None:
         (notebook,) = self.new_class(1).iterdir()
+        plot = classes.EXTRA_PLOTS[1].format(number=0)
+        notebook.write_bytes(classes.with_cells(notebook.read_bytes(), [plot]))
         ours = seconds(self.grade(notebook), self.folder, 5)
         _, memory = seconds_and_megabytes(self.grade(notebook), self.folder, 0.02)
         times = []
@@ -70,14 +72,16 @@ class Bench:
     def thousand(self) -> None:
         folder = self.new_class(1000)
         ours = 1000 / seconds(self.grade(folder), self.folder)
-        sample = sorted(folder.iterdir())[:STOCK_SAMPLE]
-        theirs = stock.rate(self.archive, sample)
-        bare = stock.rate(
-            self.archive, [stock.without_pictures(p, self.folder / "b") for p in sample]
-        )
+        theirs = stock.rate(self.archive, sorted(folder.iterdir())[:STOCK_SAMPLE])
         self.say(f"1,000: {1000 / ours:.1f} s, {ours:.1f}/s")
         self.say(f"  otter {theirs:.3f}/s: {ours / theirs:.0f}x")
-        self.say(f"  otter without the lab's pictures {bare:.3f}/s: {ours / bare:.0f}x")
+
+    def record(self) -> None:
+        folder, out = self.new_class(1000), self.folder / "out"
+        seconds(self.grade(folder), self.folder)
+        late: Command = [NEURONLAB, "grade", self.lab, folder / "00000.ipynb", "--out", out]
+        self.say(f"one late file into 1,000: {seconds(late, self.folder, 3):.2f} s")
+        self.say(f"report on 1,000: {seconds([NEURONLAB, 'report', out], self.folder, 3):.2f} s")
 
     def scale(self) -> None:
         for size in (1000, 10_000):
@@ -120,7 +124,7 @@ class Bench:
 
 def main(words: list[str]) -> None:
     """Each word is a lab or a part. With none of a kind, all of that kind run."""
-    every_part = ["one", "thousand", "commands", "scale", "trouble"]
+    every_part = ["one", "thousand", "record", "commands", "scale", "trouble"]
     if unknown := set(words) - {*every_part, *bundled()}:
         sys.exit(
             f"Unknown: {', '.join(unknown)}. Choose from {', '.join([*every_part, *bundled()])}."

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
 import nbclient
@@ -33,6 +34,8 @@ REPORTS = [
     ("from sklearn.metrics import accuracy_score", "print(accuracy_score([0, 1], [0, 1]))"),
     ("import pandas as pd", "print(pd.Series([0.7, 0.5]).describe())"),
 ]
+# Mistakes that no lab declares, for the tracer to find.
+SLIPS = [(" - ", " + "), (" * ", " / "), (" @ ", " * "), ("np.exp", "np.log"), (".T", "")]
 TROUBLE = ["while True: pass", "import ctypes; ctypes.string_at(0)", "hog = np.ones(10**10)", ""]
 
 
@@ -65,14 +68,30 @@ def with_report(notebook: bytes, lab: Lab, top: str, line: str) -> bytes:
     return json.dumps(document, indent=1).encode()
 
 
+def with_slip(notebook: bytes, lab: Lab, draw: random.Random) -> bytes:
+    document = json.loads(notebook)
+    places = [
+        (cell["source"], index, slip)
+        for cell in document["cells"]
+        if any(f"def {name}(" in "".join(cell["source"]) for name in lab.names)
+        for index, line in enumerate(cell["source"])
+        for slip in SLIPS
+        if slip[0] in line and re.match(r" +(return |[\w, ]+ = )", line)
+    ]
+    lines, index, slip = draw.choice(places)
+    lines[index] = lines[index].replace(*slip, 1)
+    return json.dumps(document, indent=1).encode()
+
+
 def write_class(built: Built, worked: bytes, folder: Path, size: int) -> Path:
     """A third have mistakes, a fifth plot, and half import scikit-learn or pandas."""
     lab, draw = built.lab.declared, random.Random(size)
     folder.mkdir()
     for number in range(size):
-        count = draw.randint(1, 3) if number % 3 == 1 else 0
+        notebook = with_slip(worked, lab, draw) if number % 9 == 1 else worked
+        count = draw.randint(1, 3) if number % 9 in (4, 7) else 0
         notebook = with_answers(
-            worked, lab.names, [common_mistake(lab, draw) for _ in range(count)]
+            notebook, lab.names, [common_mistake(lab, draw) for _ in range(count)]
         )
         if number % 2:
             notebook = with_report(notebook, lab, *draw.choice(REPORTS))

@@ -27,7 +27,8 @@ def generate(built: Built, folder: Path) -> Path:
 
 def score(archive: Path, notebook: Path) -> float:
     with tempfile.TemporaryDirectory() as out:
-        seconds([TOOLS / "otter", "run", "-a", archive, "-o", out, notebook], Path(out))
+        bare = _without_pictures(notebook, Path(out))
+        seconds([TOOLS / "otter", "run", "-a", archive, "-o", out, bare], Path(out))
         tests = json.loads(Path(out, "results.json").read_bytes())["tests"]
     return round(sum(test.get("score", 0) for test in tests), 2)
 
@@ -40,10 +41,9 @@ def rate(archive: Path, notebooks: list[Path]) -> float:
     return len(notebooks) / (time.perf_counter() - start)
 
 
-def without_pictures(notebook: Path, folder: Path) -> Path:
-    """A copy without the lab's own pictures, which we skip and stock otter draws."""
+def _without_pictures(notebook: Path, folder: Path) -> Path:
+    """We skip the lab's own pictures, so for equal work otter must not draw them."""
     document = json.loads(notebook.read_bytes())
     cells = [c for c in document["cells"] if not "".join(c["source"]).startswith("plots.")]
-    folder.mkdir(exist_ok=True)
     (folder / notebook.name).write_text(json.dumps(document | {"cells": cells}))
     return folder / notebook.name
