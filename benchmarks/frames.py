@@ -16,7 +16,7 @@ import nbformat
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
-from autograder.labs.folders import bundled
+from autograder.labs.folders import bundled, inside
 from autograder.labs.prepare import prepare
 from autograder.settings import Settings
 
@@ -59,6 +59,7 @@ def milliseconds(control: Any) -> Iterator[float]:
 if __name__ == "__main__":
     print("Median CPU ms of a frame")
     for lab in bundled():
-        for source, controls in explorers(lab):
-            times = [f"{one.description} {median(milliseconds(one)):.0f}" for one in controls]
-            print(f"{lab:11}{source.removeprefix('plots.'):50}{', '.join(times)}")
+        with inside(bundled()[lab]):
+            for source, controls in explorers(lab):
+                times = [f"{one.description} {median(milliseconds(one)):.0f}" for one in controls]
+                print(f"{lab:11}{source.removeprefix('plots.'):50}{', '.join(times)}")
