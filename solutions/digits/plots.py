@@ -32,12 +32,12 @@ def gallery(images: Array, labels: Array) -> Figure:
 @picture
 def pixel_spread(images: Array) -> Figure:
     pixels = np.reshape(images, (-1, 8, 8))
-    ranges = np.ptp(pixels, axis=0)
     figure, (mean, spread) = style.panels("The average image", "How much each pixel varies")
     figure.colorbar(_ink(mean, np.average(pixels, axis=0), _FULL_INK), label="ink")
-    shades = spread.imshow(pixels.std(axis=0), cmap="Blues", vmin=0)
-    figure.colorbar(shades, label="standard deviation")
-    rows, columns = np.nonzero(ranges == 0)
+    changes = np.abs(np.diff(pixels.astype(float), axis=0))
+    shades = spread.imshow(np.average(changes, axis=0), cmap="Blues", vmin=0)
+    figure.colorbar(shades, label="average difference between two images")
+    rows, columns = np.nonzero(~changes.any(axis=0))
     label = f"never varies: {len(rows)} of the 64 pixels"
     spread.plot(columns, rows, "x", color=style.RED, ms=11, mew=2.5, label=label)
     style.legend(spread)
@@ -84,7 +84,7 @@ def confusion_matrix(fit: Answer, confusion: Answer) -> Figure:
     for cells, colours in ((right, "Blues"), (~right, "Oranges")):
         shown = np.where(cells & (counts > 0), counts, np.nan)
         most = max(counts[cells].max(), 1)
-        axes.imshow(shown, cmap=colours, vmin=-0.5 * most, vmax=2.2 * most)
+        axes.imshow(shown, cmap=colours, vmin=-0.5 * most, vmax=2.5 * most)
     for (row, column), count in np.ndenumerate(counts):
         colour = style.INK if count else "#BBBBBB"
         axes.text(column, row, f"{count:g}", ha="center", va="center", color=colour)
@@ -103,7 +103,7 @@ def misread(fit: Answer) -> Figure:
     for place, index in enumerate(shown, 1):
         axes = figure.add_subplot(rows, 8, place, xticks=[], yticks=[])
         axes.set_title(f"{y[index]} read as {predicted[index]}", fontsize=10)
-        axes.set_xlabel(f"image {index}", fontsize=9)
+        axes.set_xlabel(f"image {_TRAINING + index}", fontsize=9)
         _ink(axes, X[index])
     title = f"Your model misreads {len(wrong) or 'none'} of {len(y)} new images"
     figure.suptitle(
@@ -119,21 +119,19 @@ def explore_digit(fit: Answer, softmax: Answer) -> Explorer:
     speckles = np.random.RandomState(0).randn(*X.shape)
     figure = Figure((9.2, 3.6), layout="constrained")
     paper, bars = figure.subplots(1, 2, width_ratios=(3, 5))
-    paper.set(xlim=(-0.5, 7.5), ylim=(7.5, -0.5), xticks=[], yticks=[], aspect="equal")
+    paper.set(xlim=(-0.6, 7.6), ylim=(7.6, -0.6), xticks=[], yticks=[], aspect="equal")
     bars.set(xlim=(-0.6, 9.6), ylim=(0, 1.1), xticks=range(10))
     bars.set(xlabel="digit", ylabel="probability")
     bars.spines[["top", "right"]].set_visible(False)
 
     def frame(image: int, sideways: int, up: int, ink: float, noise: float) -> None:
-        moved = _shifted(X[image], sideways, up)
-        pixels = np.clip(ink * moved + noise * speckles[image], 0, 1)
+        row = image - _TRAINING
+        pixels = np.clip(ink * _shifted(X[row], sideways, up) + noise * speckles[row], 0, 1)
         scores = pixels.reshape(1, 64) @ W + b
         chances, read = np.ravel(softmax(scores)), int(np.argmax(scores))
-        paper.pcolormesh(
-            *2 * [np.arange(8)], pixels.reshape(8, 8), cmap="gray_r", vmin=0, vmax=1, zorder=0
-        )
-        paper.title.set_text(f"Image {image}, labelled {y[image]}")
-        verdict, colour = ("right", style.BLUE) if read == y[image] else ("wrong", style.RED)
+        paper.pcolormesh(range(8), range(8), pixels.reshape(8, 8), cmap="gray_r", vmin=0, vmax=1)
+        paper.title.set_text(f"Image {image}, labelled {y[row]}")
+        verdict, colour = ("right", style.BLUE) if read == y[row] else ("wrong", style.RED)
         bars.title.set_text(f"Your model reads {read}: {verdict}")
         colours = [colour if digit == read else style.GREY for digit in range(10)]
         bars.vlines(range(10), 0, chances, colors=colours, linewidth=26)
@@ -143,7 +141,7 @@ def explore_digit(fit: Answer, softmax: Answer) -> Explorer:
     return Explorer(
         figure,
         frame,
-        image=slider(0, 0, len(X) - 1),
+        image=slider(_TRAINING, _TRAINING, _TRAINING + len(X) - 1),
         sideways=slider(0, -3, 3),
         up=slider(0, -3, 3),
         ink=slider(1, 0, 2, 0.05),
@@ -191,8 +189,9 @@ def _ink(axes: Axes, pixels: Array, full: float = 1) -> AxesImage:
 
 def _weights(figure: Figure, panels: list[Axes], W: Array, low: str, high: str) -> None:
     """A panel for each column of W, all on one scale with white at 0."""
-    reach = np.abs(W[np.isfinite(W)]).max(initial=0) or 1
+    # After scaling, a pixel that is seldom inked can have a weight that would bleach all others.
+    reach = float(np.percentile(np.abs(np.nan_to_num(W)), 97)) or 1
     for axes, column in zip(panels, W.T, strict=True):
         shades = axes.imshow(column.reshape(8, 8), cmap="RdBu", vmin=-reach, vmax=reach)
-    bar = figure.colorbar(shades, ax=panels, shrink=0.85, pad=0.02)
+    bar = figure.colorbar(shades, ax=panels, shrink=0.85, pad=0.02, extend="both")
     bar.set_ticks([-reach, 0, reach], labels=[f"{-reach:.2g}: {low}", "0", f"{reach:.2g}: {high}"])
