@@ -36,7 +36,7 @@ def pixel_spread(images: Array) -> Figure:
     figure.colorbar(_ink(mean, np.average(pixels, axis=0), _FULL_INK), label="ink")
     changes = np.abs(np.diff(pixels.astype(float), axis=0))
     shades = spread.imshow(np.average(changes, axis=0), cmap="Blues", vmin=0)
-    figure.colorbar(shades, label="average difference between two images")
+    figure.colorbar(shades, label="typical difference in ink")
     rows, columns = np.nonzero(~changes.any(axis=0))
     label = f"never varies: {len(rows)} of the 64 pixels"
     spread.plot(columns, rows, "x", color=style.RED, ms=11, mew=2.5, label=label)
