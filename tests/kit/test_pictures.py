@@ -115,6 +115,7 @@ def opened(dist, tmp_path_factory, capsys, monkeypatch):
 
     def open(lab, *answers, after=(), work=None):
         notebook.folder, solved = tmp_path_factory.mktemp("cells"), solution_of(dist, lab)
+        monkeypatch.chdir(unzip(dist / lab / "student.zip", notebook.folder))  # for the lab's data
         cells = work.notebook(solved) if work else edited(solved, *answers, after=after, lab=lab)
         return notebook.open(cells, lab)
 
@@ -286,6 +287,53 @@ def test_start_1_stalls_for_as_long_as_the_text_says(dist):
     losses = train_network(*noisy_gate("XOR"), *plots_of("xor")["_start"](2, 1), 2.0, 3500)[4]
     assert losses[3000] > 0.45 and losses[-1] < 0.05
     assert b"needs about 3,500 steps" in solution_of(dist, "xor")
+
+
+def test_the_digits_pictures_agree_on_the_errors(opened):
+    notebook = opened("digits")
+    with np.load("digits.npz") as data:
+        X, y = data["images"].reshape(-1, 64) / 16, data["labels"]
+    W, b = notebook.names["fit"](X[:1000], y[:1000])
+    read = np.argmax(X @ W + b, axis=1)
+    wrong = [index for index in range(1000, 1300) if read[index] != y[index]]
+    assert wrong
+    score = f"On 300 new images: {style.percent(1 - len(wrong) / 300)} right"
+    assert score in notebook.run("plots.ten_weights(fit)").texts
+    assert score in notebook.run("plots.confusion_matrix(fit, confusion)").texts
+    notebook.run("plots.misread(fit)")
+    assert [(axes.get_xlabel(), axes.get_title()) for axes in notebook.axes] == [
+        (f"image {index}", f"{y[index]} read as {read[index]}") for index in wrong
+    ]
+    notebook.run("plots.explore_digit(fit, softmax)")
+    for index in wrong:
+        assert f"Your model reads {read[index]}: wrong" in notebook.move(image=index).texts
+
+
+def test_misread_copes_with_no_errors_and_with_hundreds(opened):
+    notebook = opened("digits")
+    always_0 = "plots.misread(lambda X, y: (np.zeros((64, 10)), np.zeros(10)))"
+    with np.load("digits.npz") as data:
+        images, labels = data["images"], data["labels"]
+    wrong = np.count_nonzero(labels[1000:])
+    title = f"Your model misreads {wrong} of 300 new images. Here are the first 24"
+    assert title in notebook.run(always_0).texts and len(notebook.axes) == 24
+    np.savez("digits.npz", images=images, labels=0 * labels)
+    assert "Your model misreads none of 300 new images" in notebook.run(always_0).texts
+
+
+def test_the_pixels_that_never_vary_are_marked(opened):
+    notebook = opened("digits")
+    images = np.random.RandomState(0).randint(0, 17, (20, 8, 8)).astype(np.uint8)
+    images[:, 2, 5], images[:, 7, 0] = 0, 16
+    notebook.names["made_up"] = images
+    assert "never varies: 2 of the 64 pixels" in notebook.run("plots.pixel_spread(made_up)").texts
+    assert notebook.axes[1].lines[0].get_xydata().tolist() == [[5, 2], [0, 7]]
+
+
+def test_a_digit_moves_as_its_controls_say_and_does_not_wrap():
+    shifted, dot = plots_of("digits")["_shifted"], np.arange(64) == 8 * 2 + 5
+    assert np.argwhere(shifted(dot, 2, 1).reshape(8, 8)).tolist() == [[1, 7]]
+    assert not shifted(dot, 3, 0).any() and not shifted(dot, 0, 3).any()
 
 
 def test_a_frame_leaves_nothing_behind(opened):
