@@ -149,17 +149,19 @@ def test_every_passing_answer_draws(dist, opened, label):
 # Each answer stays plain for the notebook's own calls, so that all of them can be awkward at once.
 AWKWARD = """
 import sys
+from itertools import cycle
 def awkward_{name}(*args, own={name}, **keywords):
     result = own(*args, **keywords)
     if sys._getframe(1).f_globals is globals():
         return result
     print("called")
-    values = [np.array(value) for value in (result if {several} else [result])]
+    several = {several} or isinstance(result, tuple)  # a rule may judge a tuple as one part
+    values = [np.array(value) for value in (result if several else [result])]
     for arg in args:
         if isinstance(arg, np.ndarray):
             arg[...] = 0
-    values = [({loose}) if loose else ({strict}) for v, loose in zip(values, {looseness})]
-    return values if {several} else values[0]
+    values = [({loose}) if loose else ({strict}) for v, loose in zip(values, cycle({looseness}))]
+    return values if several else values[0]
 {name} = awkward_{name}
 """
 FORMS = {
