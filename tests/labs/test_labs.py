@@ -26,7 +26,11 @@ pytestmark = pytest.mark.parametrize("lab", lab_names())
 
 def student_files(dist, lab):
     with zipfile.ZipFile(dist / lab / "student.zip") as kit:
-        return {name: kit.read(name).decode() for name in kit.namelist()}
+        return {name: kit.read(name).decode() for name in kit.namelist() if not is_data(name)}
+
+
+def is_data(name):
+    return name.endswith(".npz")
 
 
 @pytest.mark.slow
@@ -75,7 +79,8 @@ def formulas(lab):
     """Each longer piece of arithmetic in the lab's answers and reference."""
     names = declaration(lab).names
     master = "\n".join(code_of((ROOT / "solutions" / lab / f"{lab}.ipynb").read_bytes()))
-    tree = ast.parse(master + "\n" + (ROOT / "neuronlib" / f"{lab}.py").read_text("utf-8"))
+    references = [path.read_text("utf-8") for path in ROOT.glob(f"neuronlib/{lab}.py")]
+    tree = ast.parse("\n".join([master, *references]))
     answers = [node for node in tree.body if getattr(node, "name", "") in names]
     arithmetic = (node for one in answers for node in ast.walk(one) if isinstance(node, ast.BinOp))
     found = [text for node in arithmetic if len(text := ast.unparse(node)) >= 15]
