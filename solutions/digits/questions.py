@@ -84,7 +84,7 @@ def softmax_case(random: RandomState, m: int, k: int, offset: int = 0) -> Case:
 
 def softmax_cases(random: RandomState, sizes: list[tuple[int, int]]) -> list[Case]:
     """Half the weight is on scores that overflow, some of them far apart within a row."""
-    wide = random.permutation([1000.0, 999.0 - random.randint(3), -1000.0]).reshape(1, 3)
+    wide = random.permutation([1000.0, 999.0 - random.randint(3), -1000.0, -990.0]).reshape(1, 4)
     return [
         *(softmax_case(random, *size) for size in sizes),
         *(softmax_case(random, *size, random.randint(900, 990)) for size in sizes[:-1]),
@@ -280,17 +280,7 @@ LAB = Lab(
             public=made_up_images,
             hidden=real_images,
             gives=[Part("(W, b)")],
-            needs=[
-                "split",
-                "scale",
-                "loss_slope",
-                "sigmoid_slope",
-                "sum_slopes",
-                "train_pair",
-                "softmax",
-                "cross_entropy",
-                "layer_gradients",
-            ],
+            # No `needs`: hundreds of calls to a stand-in, each with all the images, take too long.
             mistakes=mistakes.FIT,
             hints=[
                 "One way is the loop of train_pair, with ten columns of weights, "
