@@ -26,8 +26,8 @@ OPERATORS = {
 # By lab: patterns for the changed line, each with the reason why the answer is still right.
 STILL_RIGHT = {
     "digits": {
-        r"range\(251\)|- 3 \* d[Wb]|- \(2 \+ d[Wb]\)": "fit still trains enough",
-        r"b \+ 2 \* db|softmax\(X @ W - b\)": "fit reaches the last step with a poor bias",
+        r"range\(251\)|[Wb] - (3 \*|\(2 \+) (X.T|errors)": "fit still trains enough",
+        r"b \+ 2 \* errors|exp\(X @ W - b\)": "fit reaches the last step with a poor bias",
     },
     "neuron": {
         r"^W, b, losses = artificial_neuron\(X, y, ": "it still trains enough",
