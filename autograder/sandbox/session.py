@@ -212,7 +212,7 @@ def _answer(
     try:
         with np.errstate(all="ignore"):
             value = references[call.name](*decode(call.args), **decode(call.keywords))
-        return protocol.CallbackResult(encode(value))
+        return protocol.CallbackResult(encode(value, binary=True))
     except Stopped:
         raise
     except Exception as error:

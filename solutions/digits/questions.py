@@ -280,7 +280,7 @@ LAB = Lab(
             public=made_up_images,
             hidden=real_images,
             gives=[Part("(W, b)")],
-            # No `needs`: hundreds of calls to a stand-in, each with all the images, take too long.
+            needs=["scale", "train_pair", "softmax", "cross_entropy", "layer_gradients"],
             mistakes=mistakes.FIT,
             hints=[
                 "One way is the loop of train_pair, with ten columns of weights, "

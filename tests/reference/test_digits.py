@@ -12,7 +12,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import StandardScaler
 
 from labkit.checking.compare import objection
-from support import ROOT, declaration, namespace_of
+from support import ROOT, declaration, edited, grade_class, namespace_of, solution_of
 
 MASTER = (ROOT / "solutions" / "digits" / "digits.ipynb").read_bytes()
 lab = SimpleNamespace(**namespace_of(MASTER, "digits"))
@@ -125,3 +125,25 @@ def test_students_get_no_held_back_image_and_remembered_weights_earn_nothing(dis
         data = np.load(kit.open("digits.npz"))
         remembered = lab.fit(data["images"].reshape(1300, 64) / 16, data["labels"])
     assert {steps_reached(lambda X, y: remembered, seed) for seed in range(10)} == {0}
+
+
+BUILT_ON_A_MISTAKE = """
+def layer_gradients(P, X, y):
+    errors = np.eye(P.shape[1])[y] - P
+    return X.T @ errors / len(X), errors.mean(axis=0)
+
+def fit(X, y):
+    W, b = np.zeros((64, 10)), np.zeros(10)
+    for _ in range(500):
+        dW, db = layer_gradients(softmax(X @ W + b), X, y)
+        W, b = W - dW, b - db
+    return W, b
+"""
+
+
+@pytest.mark.slow
+def test_a_wrong_gradient_is_not_charged_again_in_the_open_task(tmp_path, dist):
+    notebook = edited(solution_of(dist, "digits"), *BUILT_ON_A_MISTAKE.strip().split("\n\n"))
+    assert grade_class(tmp_path, {"a.ipynb": notebook}, lab="digits")["a"].lost == [
+        "layer_gradients"
+    ]

@@ -47,10 +47,13 @@ class _Limited:
             raise _TooLarge
 
 
-def encode(value: Any, digits: int | None = None) -> Any:
-    """The value in JSON's types, optionally with floats rounded to significant digits."""
+def encode(value: Any, digits: int | None = None, binary: bool = False) -> Any:
+    """The value in JSON's types, optionally with floats rounded to significant digits.
+
+    With `binary`, an array's numbers are bytes, which is far quicker for a large one.
+    """
     try:
-        return _Encoder(digits).walk(value, 0)
+        return _Encoder(digits, binary).walk(value, 0)
     except _TooLarge:
         return {"opaque": "far too large a value"}
 
@@ -66,8 +69,8 @@ def rounded(number: float, digits: int) -> float:
 
 
 class _Encoder(_Limited):
-    def __init__(self, digits: int | None) -> None:
-        self.digits = digits
+    def __init__(self, digits: int | None, binary: bool) -> None:
+        self.digits, self.binary = digits, binary
 
     def walk(self, item: Any, depth: int) -> Any:
         self.room -= item.size + 1 if isinstance(item, np.ndarray) else 1
@@ -134,7 +137,8 @@ class _Encoder(_Limited):
     def array(self, array: Array, depth: int) -> Any:
         kind = array.dtype.kind
         if kind in _DTYPES:
-            data = array.astype(_DTYPES[kind], copy=False).ravel().tolist()
+            flat = array.astype(_DTYPES[kind], copy=False).ravel()
+            data: Any = flat.tobytes() if self.binary else flat.tolist()
             if self.digits and kind == "f":
                 data = [rounded(number, self.digits) for number in data]
             return {"array": data, "shape": array.shape, "kind": kind}
@@ -165,7 +169,9 @@ class _Decoder(_Limited):
         if isinstance(data, list):
             return self.each(data, depth + 1)
         if "array" in data:
-            array = np.array(data["array"], _DTYPES[data["kind"]]).reshape(data["shape"])
+            items, dtype = data["array"], _DTYPES[data["kind"]]
+            items = np.frombuffer(items, dtype) if isinstance(items, bytes) else items
+            array = np.array(items, dtype).reshape(data["shape"])
             self.take(array.size)
             return array
         if "tuple" in data:

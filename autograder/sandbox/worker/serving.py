@@ -112,7 +112,8 @@ class Server:
                 bound = signature.bind(*args, **keywords)
                 bound.apply_defaults()
                 args, keywords = bound.args[:count], {}
-            self._channel.send(protocol.Callback(name, encode(args), encode(keywords)))
+            sent = (encode(one, binary=True) for one in (args, keywords))
+            self._channel.send(protocol.Callback(name, *sent))
             result = self._channel.receive()
             assert isinstance(result, protocol.CallbackResult)
             if result.error:
