@@ -56,7 +56,7 @@ def test_it_runs_alone_on_colabs_versions(dist, colab, tmp_path, lab, solved):
     assert len(checks) == len(declaration(lab).questions) + 1
     state = "passed" if solved else "not attempted"
     assert all(re.match(rf"[\w ]+: {state}", shown) for shown in checks), checks
-    assert not listing(tmp_path)
+    assert list(map(str, listing(tmp_path))) == (["digits.npz"] if lab == "digits" else [])
     failures = [o for _, shown in cells for o in shown if "ename" in o or o.get("name") == "stderr"]
     assert not failures, text_of(failures)
     for source, shown in cells:

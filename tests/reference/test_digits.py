@@ -143,7 +143,8 @@ def fit(X, y):
 
 @pytest.mark.slow
 def test_a_wrong_gradient_is_not_charged_again_in_the_open_task(tmp_path, dist):
-    notebook = edited(solution_of(dist, "digits"), *BUILT_ON_A_MISTAKE.strip().split("\n\n"))
+    answers = BUILT_ON_A_MISTAKE.strip().split("\n\n")
+    notebook = edited(solution_of(dist, "digits"), *answers, lab="digits")
     assert grade_class(tmp_path, {"a.ipynb": notebook}, lab="digits")["a"].lost == [
         "layer_gradients"
     ]
