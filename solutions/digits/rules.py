@@ -19,7 +19,7 @@ def reads_new_images(value: Any, case: Case) -> None:
     reached = _percent(Z.argmax(axis=1), y)
     if reached < needed:
         images = "held-back images" if case.hidden else "new made-up images"
-        seen = f"Its weights read {reached}% of the {images} right, and this step needs {needed}%."
+        seen = f"Its weights read {reached}% of the {images} right, and this level needs {needed}%."
         raise Wrong(seen, _mistake(Z, y))
 
 
@@ -39,7 +39,7 @@ def _weights(value: Any) -> tuple[Array, Array]:
 
 
 def _percent(predicted: Array, y: Array) -> int:
-    """Rounded down, so that a near miss never reads as the step itself."""
+    """Rounded down, so that a near miss never reads as the level itself."""
     return 100 * int(np.sum(predicted == y)) // len(y)
 
 
