@@ -81,7 +81,10 @@ class Batch(NamedTuple):
     cases: list[Case]
     sent: list[WireCase]
     shortened: list[WireCase]
-    calls: list[int]  # for each case, the one whose call it judges: rules can share a slow one
+
+    def calls(self) -> list[int]:
+        """For each case, the one whose call it judges: rules can share a slow one."""
+        return [self.sent.index(self.sent[i]) if c.rule else i for i, c in enumerate(self.cases)]
 
     def progress(self, run: Run) -> tuple[bool, float, int, int]:
         """Orders runs by what they earn, then by the calls that ended, and that ran every line."""
@@ -100,8 +103,7 @@ def batch(check: Check, hidden: bool) -> Batch:
     cases = [case for case in check.cases if case.hidden == hidden]
     sent = [WireCase(case.name, encode(case.args), encode(case.given)) for case in cases]
     short = [WireCase(c.name, encode(c.args), encode(c.given | c.shortcut)) for c in cases]
-    calls = [sent.index(sent[i]) if case.rule else i for i, case in enumerate(cases)]
-    return Batch(check, hidden, cases, sent, short if any(c.shortcut for c in cases) else [], calls)
+    return Batch(check, hidden, cases, sent, short if any(c.shortcut for c in cases) else [])
 
 
 @dataclass(frozen=True)
@@ -202,11 +204,17 @@ class Runner:
         helpers = {mend.helper: lent(self.lab, mend.call) for mend in plan.mends}
         np.random.seed(0)  # a stand-in may draw numbers
         left_out = tuple(self.lab.check(id).names[0] for id in plan.left_out)
-        sent = [batch.sent[index] for index in sorted(set(batch.calls))]
+        calls = batch.calls()
+        sent = {index: batch.sent[index] for index in calls}
         ran = self.session.run_cases(
-            sent, batch.hidden, references | helpers, left_out, self.state, tuple(helpers)
+            list(sent.values()),
+            batch.hidden,
+            references | helpers,
+            left_out,
+            self.state,
+            tuple(helpers),
         )
-        by_call = dict(zip(sorted(set(batch.calls)), ran, strict=True))
-        outcomes = [by_call[index] for index in batch.calls]
+        by_call = dict(zip(sent, ran, strict=True))
+        outcomes = [by_call[index] for index in calls]
         pairs = zip(batch.cases, outcomes, strict=True)
         return Run(outcomes, all(all(passes(batch.check, *pair)) for pair in pairs), plan)
