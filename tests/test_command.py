@@ -14,7 +14,7 @@ from support import COMMAND, ROOT, edited, grade_class, neuronlab, run, write
     [
         ("grade neuron gone.ipynb --out out", 2, "'gone.ipynb' does not exist"),
         ("grade nueron a.ipynb --out out", 1, "Unknown lab 'nueron'. Did you mean 'neuron'?"),
-        ("build relu", 1, "Choose from: neuron,"),
+        ("build relu", 1, "Choose from: digits, neuron,"),
         ("verify Neuron", 1, "Did you mean 'neuron'?"),
         ("grade neuron a.ipynb --out out", 0, "a.ipynb is cut off or damaged"),
         ("grade neuron a.ipynb --out a.ipynb/out", 1, "Not a directory"),
