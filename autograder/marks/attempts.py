@@ -76,7 +76,7 @@ class Attempt:
             tests = [*tests, {"name": "Late penalty", "output": whole, "visibility": last_shown}]
         words = explained(raw, self._penalty, last_shown == "visible")
         return results | {
-            "score": round(raw - self._penalty.points(raw), 2),
+            "score": self._penalty.leaves(raw),
             "output": f"{words}\n{results['output']}",
             "tests": tests,
         }

@@ -3,12 +3,10 @@
 import math
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from autograder.intake.downloads import Student
 from autograder.settings import LabSettings
-
-if TYPE_CHECKING:  # it imports packages that Gradescope's image does not have
-    from autograder.intake.downloads import Student
 
 
 class Penalty(NamedTuple):
@@ -18,8 +16,11 @@ class Penalty(NamedTuple):
     def points(self, raw: float) -> float:
         return round(raw * self.percent / 100, 2)
 
+    def leaves(self, raw: float) -> float:
+        return round(raw - self.points(raw), 2)
 
-def due_for(students: Sequence["Student"], rules: LabSettings) -> datetime | None:
+
+def due_for(students: Sequence[Student], rules: LabSettings) -> datetime | None:
     """A group has the latest date that any of its members has."""
     extensions = {key.strip().casefold(): date for key, date in rules.extensions.items()}
     keys = (key.casefold() for one in students for key in (one.email, one.id) if key)
@@ -43,4 +44,4 @@ def explained(raw: float, penalty: Penalty, total_shown: bool) -> str:
     if not total_shown:
         return cost
     lost = penalty.points(raw)
-    return f"{cost} Raw mark {raw:g}, penalty {lost:g}, final mark {round(raw - lost, 2):g}."
+    return f"{cost} Raw mark {raw:g}, penalty {lost:g}, final mark {penalty.leaves(raw):g}."

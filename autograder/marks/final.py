@@ -50,7 +50,7 @@ class Final:
 
     @property
     def total(self) -> float:
-        return round(self.raw - self.penalty.points(self.raw), 2)
+        return self.penalty.leaves(self.raw)
 
     @property
     def max_score(self) -> float:
