@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.disk import write_whole
@@ -10,6 +11,7 @@ from autograder.judging.pool import grade_all
 from autograder.labs.folders import BUNDLED, QUESTIONS
 from autograder.labs.prepare import prepare
 from autograder.marks.attempts import Attempt
+from autograder.marks.deadlines import penalty
 from autograder.marks.final import final
 from autograder.marks.metadata import Document, read_metadata
 from autograder.marks.records import Record, described
@@ -21,7 +23,8 @@ from autograder.settings import FILE_NAME, read_settings
 def main(root: Path, guard: Guard) -> None:
     (folder,) = (path.parent for path in (root / "source" / BUNDLED).glob(f"*/{QUESTIONS}"))
     settings, path = read_settings(root / "source" / FILE_NAME), root / "results" / "results.json"
-    attempt = Attempt(read_metadata(root / "submission_metadata.json"), settings.of(folder.name))
+    metadata, rules = read_metadata(root / "submission_metadata.json"), settings.of(folder.name)
+    attempt = Attempt(metadata, rules)
     if refusal := attempt.refusal():
         _write(path, refusal)
         print(f"{folder.name}: over the limit on attempts, and not graded")
@@ -31,6 +34,7 @@ def main(root: Path, guard: Guard) -> None:
     lab = prepare(folder.resolve(), settings)
     ((_, result),) = grade_all(lab, guard, [list(in_folder(root / "submission"))])
     marked = final("", Record([], result), described(lab), {})
+    marked = replace(marked, penalty=penalty(metadata.created_at, metadata.due, rules))
     _write(path, attempt.settled(document(marked)))
     print(f"{lab.name}: {marked.total:g} / {marked.max_score:g} {result.cause}")
 

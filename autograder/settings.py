@@ -6,8 +6,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -38,12 +39,16 @@ class Limits(Struct, frozen=True):
     memory_mb: Annotated[int, Meta(ge=64, le=16384)] = 256
 
 
-class LabSettings(Struct, frozen=True, omit_defaults=True):
+class LabSettings(Struct, frozen=True, omit_defaults=True, dict=True):
     drop: list[str] = []
     late_percent_per_day: Annotated[float, Meta(ge=0, le=100)] = 0
     attempts_per_day: Annotated[int, Meta(ge=1)] | None = None
     due: datetime | None = None
     extensions: dict[str, datetime] = {}  # by email or id
+
+    @cached_property
+    def folded_extensions(self) -> dict[str, datetime]:
+        return {key.strip().casefold(): date for key, date in self.extensions.items()}
 
 
 class Settings(Struct, frozen=True):
@@ -84,7 +89,7 @@ def read_settings(path: Path | None) -> Settings:
     except (msgspec.DecodeError, Problem, OSError) as error:
         message = str(error).replace("`$.", "`")
         if "Invalid enum value" in message:
-            message += ". Choose from: visible, after_due_date, after_published, hidden."
+            message += f". Choose from: {', '.join(get_args(Visibility))}."
         if _is_about_a_date(message, path):
             message += f". Write a date as {_DATE}, and an email in quotes."
         elif message.startswith("Invalid value"):

@@ -1,5 +1,6 @@
 """What a download is sorted into: entries, each with its students and its files."""
 
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -32,6 +33,11 @@ class Entry:
 class Download:
     entries: list[Entry]
     others: list[File]  # what the platform did not put there
+
+
+def folded(name: str) -> str:
+    """As a file system that ignores case sees it."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def plain_entry(name: str, files: list[File]) -> Entry:

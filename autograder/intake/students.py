@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,7 +9,7 @@ from itertools import count, islice
 from pathlib import Path
 
 from autograder.errors import Problem
-from autograder.intake.downloads import Download, Entry, plain_entry
+from autograder.intake.downloads import Download, Entry, folded, plain_entry
 from autograder.intake.files import File, in_folder, on_disk
 from autograder.intake.layouts import DOWNLOAD_NAME, Sorter, contents, unwrapped
 from autograder.intake.notebooks import is_notebook
@@ -158,20 +157,16 @@ def _refuse_other_lab(entries: list[Entry], sorter: Sorter) -> None:
 
 def _with_own_folders(entries: list[Entry], reserved: Sequence[str]) -> Iterator[Entry]:
     """Two folders must differ even on a file system that ignores case."""
-
-    def key(name: str) -> str:
-        return unicodedata.normalize("NFC", name).casefold()
-
-    wanted = {key(entry.folder) for entry in entries}
+    wanted = {folded(entry.folder) for entry in entries}
     taken = set(reserved)
     numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
     for entry in entries:
         name = entry.folder.replace("/", "_").encode()[:240].decode(errors="ignore")
         name = folder = name if name.strip(". ") else "submission"
-        if key(name) in taken:
-            numbered = (f"{name}-{number}" for number in numbers[key(name)])
-            folder = next(one for one in numbered if key(one) not in wanted)
+        if folded(name) in taken:
+            numbered = (f"{name}-{number}" for number in numbers[folded(name)])
+            folder = next(one for one in numbered if folded(one) not in wanted)
             concern = f"The name {name} was taken, so its results are in {folder}."
             entry = replace(entry, concerns=[*entry.concerns, concern])
-        taken.add(key(folder))
+        taken.add(folded(folder))
         yield replace(entry, folder=folder)

@@ -1,25 +1,23 @@
-"""Applies a lab's late penalty and its limit on attempts to a results.json for Gradescope.
+"""Applies a lab's limit on attempts to a results.json for Gradescope.
 
 Gradescope keeps only the newest results, so each one's `extra_data` lists the attempts before it.
 """
 
 from datetime import datetime, timedelta
-from typing import get_args
 
 from autograder.judging.result import Status
-from autograder.marks.deadlines import explained, penalty
 from autograder.marks.metadata import Document, Metadata, field
-from autograder.settings import LabSettings, Visibility
+from autograder.marks.wording import counted
+from autograder.settings import LabSettings
 
-DAY = timedelta(hours=24)
+DAY, MINUTE = timedelta(hours=24), timedelta(minutes=1)
 
 
 class Attempt:
     def __init__(self, metadata: Metadata, rules: LabSettings) -> None:
         self._metadata, self._limit = metadata, rules.attempts_per_day
-        self._penalty = penalty(metadata.created_at, metadata.due, rules)
         now = metadata.created_at
-        self._earlier = [time for time in _counted(metadata) if now and now - time < DAY]
+        self._earlier = [time for time in _attempt_times(metadata) if now and now - time < DAY]
 
     def refusal(self) -> Document | None:
         """The previous results with a notice, if this submission is over the limit.
@@ -32,29 +30,23 @@ class Attempt:
         last = next((one for one in kept if _extra(one).get("status") == Status.GRADED.value), None)
         if not last or "score" not in last:
             return None
+        allowance = counted(self._limit, "attempt")
         notice = (
-            f"This submission was not graded: the limit is {self._allowance} in any 24 hours. "
+            f"This submission was not graded: the limit is {allowance} in any 24 hours. "
             f"{self._next_try(self._earlier)} These are the results of your last graded one."
         )
         output = _extra(last).get("output", last.get("output", ""))
         return self._carrying(last | {"output": output}, notice, refused=True)
 
     def settled(self, results: Document) -> Document:
-        """With the final mark as its score, and what the student and the next run need to know."""
-        is_graded = _extra(results)["status"] == Status.GRADED.value
-        if is_graded and self._penalty.percent:
-            results = self._penalised(results)
+        """With what the student and the next run need to know."""
         if not (self._limit and (now := self._metadata.created_at)):
             return results
-        if not is_graded:
+        if _extra(results)["status"] != Status.GRADED.value:
             return self._carrying(results, "This used up none of your attempts.")
-        used = [*self._earlier, now]
-        notice = f"You have used {min(len(used), self._limit)} of {self._allowance} in 24 hours."
+        used, allowance = [*self._earlier, now], counted(self._limit, "attempt")
+        notice = f"You have used {min(len(used), self._limit)} of {allowance} in 24 hours."
         return self._carrying(results, f"{notice} {self._next_try(used)}")
-
-    @property
-    def _allowance(self) -> str:
-        return f"{self._limit} attempt{'s' * (self._limit != 1)}"
 
     def _next_try(self, used: list[datetime]) -> str:
         assert self._limit
@@ -62,24 +54,8 @@ class Attempt:
         if len(used) < self._limit:
             return "You may try again now."
         free = (used[-self._limit] + DAY).astimezone(self._metadata.created_at.tzinfo)
-        free += -timedelta(seconds=free.second, microseconds=free.microsecond) % timedelta(
-            minutes=1
-        )
+        free += -timedelta(seconds=free.second, microseconds=free.microsecond) % MINUTE
         return f"Your next try is allowed from {free:%Y-%m-%d %H:%M} ({free:%Z})."
-
-    def _penalised(self, results: Document) -> Document:
-        raw, tests = results["score"], results["tests"]
-        shown = (test.get("visibility", "visible") for test in tests)
-        last_shown = max(shown, key=get_args(Visibility).index)
-        if last_shown != "visible":
-            whole = explained(raw, self._penalty, True)
-            tests = [*tests, {"name": "Late penalty", "output": whole, "visibility": last_shown}]
-        words = explained(raw, self._penalty, last_shown == "visible")
-        return results | {
-            "score": self._penalty.leaves(raw),
-            "output": f"{words}\n{results['output']}",
-            "tests": tests,
-        }
 
     def _carrying(self, results: Document, notice: str, refused: bool = False) -> Document:
         carried = {
@@ -91,7 +67,7 @@ class Attempt:
         return results | {"output": output, "extra_data": _extra(results) | carried}
 
 
-def _counted(metadata: Metadata) -> list[datetime]:
+def _attempt_times(metadata: Metadata) -> list[datetime]:
     """When the attempts were made. Where a failure has lost the list, only those that are sure."""
     times: list[datetime] = []
     last_score = 0.0

@@ -22,9 +22,8 @@ class Penalty(NamedTuple):
 
 def due_for(students: Sequence[Student], rules: LabSettings) -> datetime | None:
     """A group has the latest date that any of its members has."""
-    extensions = {key.strip().casefold(): date for key, date in rules.extensions.items()}
     keys = (key.casefold() for one in students for key in (one.email, one.id) if key)
-    dates = [extensions[key] for key in keys if key in extensions]
+    dates = filter(None, map(rules.folded_extensions.get, keys))
     return max([rules.due, *dates]) if rules.due else None
 
 
@@ -33,15 +32,3 @@ def penalty(handed_in_at: datetime | None, due: datetime | None, rules: LabSetti
         return Penalty()
     days = math.ceil((handed_in_at - due) / timedelta(days=1))
     return Penalty(days, min(100, days * rules.late_percent_per_day))
-
-
-def explained(raw: float, penalty: Penalty, total_shown: bool) -> str:
-    """For the student, and empty if nothing is lost. Points would give away a withheld total."""
-    if not penalty.percent:
-        return ""
-    days = f"{penalty.days} day{'s' * (penalty.days != 1)}"
-    cost = f"Handed in {days} late, which costs {penalty.percent:g}% of the marks earned."
-    if not total_shown:
-        return cost
-    lost = penalty.points(raw)
-    return f"{cost} Raw mark {raw:g}, penalty {lost:g}, final mark {penalty.leaves(raw):g}."

@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec import Struct
+
 from autograder.judging.result import Mark, Result, Status
 from autograder.marks.deadlines import Penalty, due_for, penalty
-from autograder.marks.given import Given
+from autograder.marks.given import NOT_GIVEN, Given
 from autograder.marks.records import Asked, LabRecord, Record
+from autograder.marks.wording import counted
 
 
-@dataclass(frozen=True)
-class FinalMark:
+class FinalMark(Struct, frozen=True):
     question: Asked
     score: float | None  # None while a written answer waits for a person
     judged: Mark | None  # None for a written answer
@@ -31,11 +33,20 @@ class Final:
     record: Record
     marks: list[FinalMark]
     penalty: Penalty
-    concerns: list[str]
+    concerns_about_work: list[str]
 
     @property
     def result(self) -> Result:
         return self.record.result
+
+    @cached_property
+    def concerns(self) -> list[str]:
+        return self.concerns_about_work + [
+            f"{mark.question.id} has changed since a person marked it. "
+            "Mark it again in `review`, or change its row in marks.csv."
+            for mark in self.marks
+            if mark.ask_again
+        ]
 
     @cached_property
     def has_total(self) -> bool:
@@ -61,21 +72,27 @@ class Final:
         """Then the total would give it away."""
         return any(mark.judged and mark.judged.visibility == "hidden" for mark in self.marks)
 
+    def lateness(self, total_shown: bool) -> list[str]:
+        """A line for the student, if it costs anything. Points would give away a withheld total."""
+        penalty, raw = self.penalty, self.raw
+        if not penalty.percent or (self.result.cause and not raw):
+            return []
+        days = counted(penalty.days, "day")
+        cost = f"Handed in {days} late, which costs {penalty.percent:g}% of the marks earned."
+        sums = f"Raw mark {raw:g}, penalty {penalty.points(raw):g}, final mark {self.total:g}."
+        return [f"{cost} {sums}" if total_shown else cost]
+
 
 def final(folder: str, record: Record, lab: LabRecord, given: Mapping[str, Given]) -> Final:
     judged = {mark.id: mark for mark in record.result.marks}
     marks, concerns = [], [*record.concerns, *record.result.concerns]
     for question in lab.questions:
-        mark, person = judged.get(question.id), given.get(question.id, Given(None))
+        mark, person = judged.get(question.id), given.get(question.id, NOT_GIVEN)
         if not (question.written or mark):
             concerns.append(f"{question.id} was not part of the lab then. Grade this again.")
         ask_again = record.outdated.get(question.id) == person
         if ask_again:
-            person = Given(None)
-            concerns.append(
-                f"{question.id} has changed since a person marked it. "
-                "Mark it again in `review`, or change its row in marks.csv."
-            )
+            person = NOT_GIVEN
         by_person = person.points is not None
         score = person.points if by_person else _scaled(mark, question) if mark else None
         text = record.result.written.get(question.id, "")

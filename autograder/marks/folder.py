@@ -3,7 +3,6 @@
 import dataclasses
 import hashlib
 import json
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
@@ -15,12 +14,12 @@ from msgspec.structs import replace
 
 from autograder.disk import write_whole
 from autograder.errors import Problem
-from autograder.intake.downloads import Entry, Student
+from autograder.intake.downloads import Entry, Student, folded
 from autograder.intake.notebooks import Cell
 from autograder.judging.result import Status
 from autograder.marks import first_format
 from autograder.marks.final import Final, final
-from autograder.marks.given import Given, Marks, read_marks, save_marks
+from autograder.marks.given import NOT_GIVEN, Given, Marks, read_marks, save_marks
 from autograder.marks.records import FORMAT, LabRecord, Record, Turn
 
 LAB, RECORD, LOCK = "lab.json", "record.json", ".lock"
@@ -46,10 +45,9 @@ class ResultsFolder:
     @classmethod
     def read(cls, path: Path) -> "ResultsFolder | None":
         """None if nothing has been graded into it. Reading changes nothing."""
-        lab = _read(path / LAB, LabRecord) if (path / LAB).exists() else None
-        if lab and lab.format > FORMAT:
-            raise Problem(f"{path} was written by a later neuronlab. Upgrade to open it.")
-        records = {one.parent.name: _read(one, Record) for one in sorted(path.glob(f"*/{RECORD}"))}
+        lab = read_lab(path) if (path / LAB).exists() else None
+        names = sorted(one.parent.name for one in path.glob(f"*/{RECORD}"))
+        records = {name: read_record(path, name) for name in names}
         if lab:
             return cls(path, lab, records)
         if found := first_format.read(path):
@@ -58,16 +56,16 @@ class ResultsFolder:
 
     def save(self) -> None:
         """lab.json comes last, since it says that the records are all there."""
-        for folder, record in self.records.items():
-            if not (self.path / folder / RECORD).exists():
-                self._write(folder, record)
+        if not (self.path / LAB).exists():
+            for folder, record in self.records.items():
+                if not (self.path / folder / RECORD).exists():
+                    self._write(folder, record)
         write_whole(self.path / LAB, msgspec.json.format(msgspec.json.encode(self.lab)))
 
     def marks(self, arriving: Iterable[str] = ()) -> Marks:
         return read_marks(self.path, self.lab, {*self.records, *arriving})
 
-    def finals(self) -> list[Final]:
-        marks = self.marks()
+    def finals(self, marks: Marks) -> list[Final]:
         pairs = sorted(self.records.items())
         return [
             final(name, one, self.lab, marks.get(name, {})) for name, one in pairs if one.students
@@ -77,7 +75,7 @@ class ResultsFolder:
         """A person's marks for the work as it is now."""
         save_marks(self.path, self.lab, self.records, marks)
         for folder, given in marks.items():
-            record = _read(self.path / folder / RECORD, Record)
+            record = read_record(self.path, folder)
             if record.outdated.keys() & given:
                 kept = {id: mark for id, mark in record.outdated.items() if id not in given}
                 students = self.records[folder].students
@@ -87,7 +85,7 @@ class ResultsFolder:
         """Each entry, without those of its students who have later work, stored or arriving."""
 
         def key(student: Student, folder: str) -> str:
-            return _key(student) or f"/{_folded(folder)}"
+            return _key(student) or f"/{folded(folder)}"
 
         turns = defaultdict(list)
         for folder, record in self.records.items():
@@ -110,7 +108,7 @@ class ResultsFolder:
 
     def places(self, arriving: list[tuple[str, list[Student]]]) -> list[str]:
         """The folder for each: that of the same students' earlier work, or else one of its own."""
-        stored = {_folded(folder): folder for folder in self.records}
+        stored = {folded(folder): folder for folder in self.records}
         taken: set[str] = set()
         places = []
         for wanted, students in arriving:
@@ -123,12 +121,12 @@ class ResultsFolder:
                 if all(_keys([s]) & keys for s in self.records[f].students)
             )
             folder = next(own, None)
-            if not folder and (namesake := stored.get(_folded(wanted))):
+            if not folder and (namesake := stored.get(folded(wanted))):
                 others = keys and _keys(self.records[namesake].students)
                 folder = None if others else namesake
             if not folder or folder in taken:
                 names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
-                folder = next(n for n in names if _folded(n) not in stored and n not in taken)
+                folder = next(n for n in names if folded(n) not in stored and n not in taken)
             taken.add(folder)
             places.append(folder)
         return places
@@ -161,7 +159,8 @@ class ResultsFolder:
             # Named after its content, so that the record's one write switches both.
             content = json.dumps(cells).encode()
             record.cells_file = f"cells-{hashlib.sha256(content).hexdigest()[:12]}.json"
-            write_whole(self.path / folder / record.cells_file, content)
+            if not (path := self.path / folder / record.cells_file).exists():
+                write_whole(path, content)
         for one in replaced:
             (self.path / one / RESULTS).unlink(missing_ok=True)
         self._write(folder, record)
@@ -192,9 +191,19 @@ class ResultsFolder:
         write_whole(copy, msgspec.json.encode(self.records[folder]))
 
     def _write(self, folder: str, record: Record) -> None:
-        (self.path / folder).mkdir(exist_ok=True)
         write_whole(self.path / folder / RECORD, msgspec.json.encode(record))
         self.records[folder] = record
+
+
+def read_lab(path: Path) -> LabRecord:
+    lab = _read(path / LAB, LabRecord)
+    if lab.format > FORMAT:
+        raise Problem(f"{path} was written by a later neuronlab. Upgrade to open it.")
+    return lab
+
+
+def read_record(path: Path, folder: str) -> Record:
+    return _read(path / folder / RECORD, Record)
 
 
 def turn_of(entry: Entry) -> Turn:
@@ -205,7 +214,7 @@ def _succeeding(earlier: Record, record: Record, given: dict[str, Given]) -> Rec
     """A person's mark belongs to the work that they saw."""
     outdated = dict(earlier.outdated)
     for question, mark in given.items():
-        if mark != Given(None) and not record.has_the_same(question, earlier):
+        if mark != NOT_GIVEN and not record.has_the_same(question, earlier):
             outdated[question] = mark.points, mark.comment
     record = replace(
         record, outdated=outdated, download_name=record.download_name or earlier.download_name
@@ -225,10 +234,6 @@ def _key(student: Student) -> str:
 
 def _keys(students: list[Student]) -> set[str]:
     return set(map(_key, students)) - {""}
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _read(path: Path, kind: type[Stored]) -> Stored:

@@ -1,14 +1,15 @@
 """marks.csv: the marks and comments that people gave. It belongs to the instructor."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from autograder.disk import locked, write_whole
 from autograder.errors import Problem, unknown
+from autograder.intake.downloads import folded
 from autograder.marks.records import LabRecord
 from autograder.marks.tables import Table, guarded, read_table, to_csv
 
@@ -21,6 +22,7 @@ class Given(NamedTuple):
     comment: str = ""
 
 
+NOT_GIVEN = Given(None)
 Marks = dict[str, dict[str, Given]]  # by submission, then by question
 
 
@@ -81,10 +83,11 @@ def _rows(
     points = {question.id: question.points for question in lab.questions}
     folders, questions = _Names(submissions), _Names([*points, *lab.rules.drop])
     seen: dict[tuple[str, str], tuple[int, Given]] = {}
+    width = len(table.columns)
     for index, cells in table.records():
         line = table.lines[index]
         try:
-            if any(cell.strip() for cell in table.rows[index][len(table.columns) :]):
+            if any(cell.strip() for cell in table.rows[index][width:]):
                 raise Problem(
                     f"it has too many cells. Put quotes round one with a {table.separator!r} in it."
                 )
@@ -106,9 +109,13 @@ class _Names:
 
     def __init__(self, names: Collection[str]) -> None:
         self._names = set(names)
-        self._alike = defaultdict(list)
-        for name in names:
-            self._alike[self._key(name)].append(name)
+
+    @cached_property
+    def _alike(self) -> dict[str, list[str]]:
+        alike = defaultdict(list)
+        for name in sorted(self._names):
+            alike[self._key(name)].append(name)
+        return alike
 
     def find(self, column: str, cells: dict[str, str]) -> str:
         typed = cells[column]
@@ -119,5 +126,5 @@ class _Names:
 
     @staticmethod
     def _key(name: str) -> str:
-        name = unicodedata.normalize("NFC", name).strip().casefold()
+        name = folded(name).strip()
         return name.lstrip("0") if name.isdigit() else name

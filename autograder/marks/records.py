@@ -46,10 +46,8 @@ class Turn(Struct, frozen=True):
     def is_before(self, other: "Turn") -> bool:
         if self.at and other.at:
             return (self.at, self.by_hand) < (other.at, other.by_hand)
-        return bool(self.sequence) and (self.sequence, self.by_hand) < (
-            other.sequence,
-            other.by_hand,
-        )
+        is_earlier = (self.sequence, self.by_hand) < (other.sequence, other.by_hand)
+        return bool(self.sequence) and is_earlier
 
 
 class Record(Struct):

@@ -26,12 +26,11 @@ class Table:
 
     def records(self) -> Iterable[tuple[int, dict[str, str]]]:
         """The position and the cells of each row below the header that is not empty."""
+        columns = self.columns
+        empty = dict.fromkeys(columns, "")
         for index in range(self.header + 1, len(self.rows)):
             if any(cells := [unguarded(cell).strip() for cell in self.rows[index]]):
-                yield (
-                    index,
-                    dict.fromkeys(self.columns, "") | dict(zip(self.columns, cells, strict=False)),
-                )
+                yield index, empty | dict(zip(columns, cells, strict=False))
 
 
 def read_table(path: Path, wanted: Collection[str]) -> Table:

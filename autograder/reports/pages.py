@@ -5,8 +5,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from autograder.judging.result import summary
-from autograder.marks.deadlines import explained
 from autograder.marks.final import Final
+from autograder.marks.wording import counted
 from autograder.reports.overview import Overview
 from autograder.reports.results_file import remarks
 
@@ -25,7 +25,8 @@ _pages.filters["who"] = lambda final: ", ".join(student.name for student in fina
 _pages.filters["whose"] = lambda final: ", ".join(
     dict.fromkeys(student.email or student.id or final.folder for student in final.record.students)
 )
-_pages.globals["summary"] = summary
+_pages.filters["counted"] = counted
+_pages.globals.update(summary=summary, remarks=remarks)
 
 
 def render(template: str, **values: object) -> str:
@@ -33,10 +34,7 @@ def render(template: str, **values: object) -> str:
 
 
 def feedback(title: str, final: Final) -> str:
-    late = (
-        explained(final.raw, final.penalty, not final.hides_a_mark) if final.penalty.percent else ""
-    )
-    return render("report/feedback.html", title=title, final=final, late=late, remarks=remarks)
+    return render("report/feedback.html", title=title, final=final)
 
 
 def class_report(overview: Overview, sheets: list[str]) -> str:

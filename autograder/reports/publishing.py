@@ -1,7 +1,6 @@
 """Writes every sheet and page of a results folder, from its final marks."""
 
 import hashlib
-import json
 from collections.abc import Collection
 from itertools import count
 from pathlib import Path
@@ -34,12 +33,12 @@ def publish(
     """The class's results, and what its instructor should be told.
 
     The pages of the `current` submissions are written already, and those of the others are kept
-    if their results are unchanged. Without it, all are written anew.
+    if their results are unchanged. Without it, all are made anew.
     """
-    lab, finals = folder.lab, folder.finals()
+    lab, finals = folder.lab, folder.finals(folder.marks())
     for final in finals:
         if final.folder not in (current or ()):
-            publish_one(folder, final, always=current is None)
+            publish_one(folder, final, trusting=current is not None)
     for name in (name for name, record in folder.records.items() if not record.students):
         for page in (FEEDBACK, returning.ANNOTATED, RESULTS):  # all its students have moved on
             (folder.path / name / page).unlink(missing_ok=True)
@@ -60,23 +59,27 @@ def publish(
     return overview, notices
 
 
-def publish_one(folder: ResultsFolder, final: Final, always: bool = True) -> None:
-    """results.json goes first and comes back last, so that it vouches for the others."""
-    path, results = folder.path / final.folder, document(final)
-    if always or _stored(path / RESULTS) != results:
+def publish_one(folder: ResultsFolder, final: Final, trusting: bool = False) -> None:
+    """results.json goes first and comes back last, so that one may trust it for the others."""
+    path, results = folder.path / final.folder, to_json(document(final))
+    if trusting and _holds(path / RESULTS, results):
+        return
+    files = {FEEDBACK: pages.feedback(folder.lab.title, final)}
+    if final.record.download_name:
+        files[returning.ANNOTATED] = returning.annotated(folder.cells(final.folder), final)
+    # Replacing a file waits for the disk, and reading it does not.
+    changed = {name: text for name, text in files.items() if not _holds(path / name, text)}
+    if changed or not _holds(path / RESULTS, results):
         (path / RESULTS).unlink(missing_ok=True)
-        write_whole(path / FEEDBACK, pages.feedback(folder.lab.title, final))
-        if final.record.download_name:
-            notebook = returning.annotated(folder.cells(final.folder), final)
-            write_whole(path / returning.ANNOTATED, notebook)
-        write_whole(path / RESULTS, to_json(results))
+        for name, text in (changed | {RESULTS: results}).items():
+            write_whole(path / name, text)
 
 
-def _stored(path: Path) -> object:
+def _holds(path: Path, text: str) -> bool:
     try:
-        return json.loads(path.read_bytes())
-    except (OSError, ValueError):
-        return None
+        return path.read_bytes() == text.encode()
+    except OSError:
+        return False
 
 
 def _write_sheets(folder: ResultsFolder, files: dict[str, bytes]) -> list[str]:

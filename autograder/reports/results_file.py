@@ -1,11 +1,13 @@
 """results.json, in Gradescope's format."""
 
 import json
-from typing import Any
+from typing import Any, get_args
+
+import msgspec
 
 from autograder.judging.result import summary
-from autograder.marks.deadlines import explained
 from autograder.marks.final import Final, FinalMark
+from autograder.settings import Visibility
 
 
 def document(final: Final) -> dict[str, Any]:
@@ -21,10 +23,12 @@ def document(final: Final) -> dict[str, Any]:
         for m in final.marks
         if m.question.id in result.written or (m.question.written and m.by_person)
     )
-    late = [explained(final.raw, final.penalty, not withheld)] if final.penalty.percent else []
+    if withheld and (late := final.lateness(total_shown=True)):
+        last = max((mark.visibility for mark in withheld), key=get_args(Visibility).index)
+        tests.append({"name": "Late penalty", "output": late[0], "visibility": last})
     return {
         "score": final.total,
-        "output": "\n".join([summary(result), *late]),
+        "output": "\n".join([*final.lateness(total_shown=not withheld), summary(result)]),
         # Gradescope would otherwise render the student's text as HTML.
         "output_format": "text",
         "test_output_format": "text",
@@ -36,7 +40,8 @@ def document(final: Final) -> dict[str, Any]:
 
 
 def to_json(results: dict[str, Any]) -> str:
-    return json.dumps(results, indent=2, allow_nan=False) + "\n"
+    """json's own `indent` takes its slow path."""
+    return msgspec.json.format(json.dumps(results, allow_nan=False)) + "\n"
 
 
 def remarks(mark: FinalMark) -> list[str]:

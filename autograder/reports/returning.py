@@ -1,7 +1,6 @@
 """For Canvas: one zip of the students' own notebooks, with the feedback under each answer."""
 
 import html
-import io
 import json
 import re
 import zipfile
@@ -9,10 +8,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from autograder.disk import write_whole
 from autograder.intake.notebooks import Cell
 from autograder.judging.result import summary
-from autograder.marks.deadlines import explained
 from autograder.marks.final import Final, FinalMark
 from autograder.reports.results_file import remarks
 
@@ -20,6 +17,7 @@ ZIP = "canvas-feedback.zip"
 ANNOTATED = "feedback.ipynb"
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _INERT = str.maketrans({"\n": "<br>", "\r": ""} | {c: f"&#{ord(c)};" for c in "$\\`"})
+_GAP = re.compile("\n" * 10 + "+")  # where the packed kit was
 
 
 def annotated(cells: list[Cell], final: Final) -> str:
@@ -32,7 +30,7 @@ def annotated(cells: list[Cell], final: Final) -> str:
     for cell in cells:
         code: dict[str, Any] = {"cell_type": "code", "outputs": [], "execution_count": None}
         kind = code if cell.is_code else {"cell_type": "markdown"}
-        source = re.sub(r"\n{10,}", "\n", cell.source)  # where the packed kit was
+        source = _GAP.sub("\n", cell.source)
         notebook += [
             {"metadata": {}, "source": source, **kind},
             *under.pop(cell.label, []),
@@ -58,22 +56,21 @@ def write_zip(folder: Path, finals: list[Final]) -> list[str]:
     if not returned:
         (folder / ZIP).unlink(missing_ok=True)
         return []
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for final in returned:
-            archive.write(folder / final.folder / ANNOTATED, final.record.download_name)
-    write_whole(folder / ZIP, buffer.getvalue())
+    partial = folder / f".{ZIP}.partial"  # too large to make in memory
+    try:
+        with zipfile.ZipFile(partial, "w") as archive:
+            for final in returned:
+                archive.write(folder / final.folder / ANNOTATED, final.record.download_name)
+        partial.replace(folder / ZIP)
+    finally:
+        partial.unlink(missing_ok=True)
     return [ZIP]
 
 
 def _heading(final: Final) -> dict[str, Any]:
-    total = (
-        ""
-        if final.hides_a_mark or not final.has_total
-        else f": {final.total:g} / {final.max_score:g}"
-    )
-    late = [explained(final.raw, final.penalty, bool(total))] if final.penalty.percent else []
-    return _cell(f"Feedback{total}", [summary(final.result), *late])
+    is_shown = final.has_total and not final.hides_a_mark
+    title = f"Feedback: {final.total:g} / {final.max_score:g}" if is_shown else "Feedback"
+    return _cell(title, [summary(final.result), *final.lateness(is_shown)])
 
 
 def _note(mark: FinalMark) -> dict[str, Any]:

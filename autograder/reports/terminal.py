@@ -6,8 +6,8 @@ import textwrap
 from click import style
 
 from autograder.judging.result import Mark, summary
-from autograder.marks.deadlines import explained
 from autograder.marks.final import Final, FinalMark
+from autograder.marks.wording import counted
 from autograder.reports.overview import Overview
 from autograder.reports.results_file import remarks
 
@@ -18,9 +18,7 @@ def feedback(final: Final, brief: bool = False) -> str:
     """`brief` leaves out the questions that are right."""
     total = f"{final.total:g}/{final.max_score:g}" if final.has_total else "no mark"
     lines = [style(f"{_plain(final.folder)}  {total}", bold=True)]
-    lines.append(_indented(summary(final.result)))
-    if final.penalty.percent:
-        lines.append(_indented(explained(final.raw, final.penalty, total_shown=True)))
+    lines += map(_indented, [summary(final.result), *final.lateness(total_shown=True)])
     for mark in [] if final.result.cause else final.marks:
         if mark.judged and not (brief and mark.judged.right):
             lines += [*_question(mark.judged, mark), *map(_indented, remarks(mark))]
@@ -28,11 +26,9 @@ def feedback(final: Final, brief: bool = False) -> str:
 
 
 def class_summary(overview: Overview) -> str:
+    name = overview.lab.name or overview.lab.title
     lines = [
-        style(
-            f"{overview.lab.name or overview.lab.title}: {len(overview.rows):,} submissions",
-            bold=True,
-        ),
+        style(f"{name}: {counted(len(overview.rows), 'submission')}", bold=True),
         f"  {len(overview.graded):,} graded: mean {overview.mean:.1f}, "
         f"median {overview.median:.1f}, out of {overview.max_score:g}",
     ]
@@ -40,7 +36,7 @@ def class_summary(overview: Overview) -> str:
         lines.append(style("Most common mistakes", bold=True))
         lines += (f"{len(g.entries):5}  {g.mistake} ({g.question})" for g in mistakes[:_SHOWN])
     if waiting := sum(mark.waits for row in overview.rows for mark in row.marks):
-        lines.append(f"  {waiting:,} answers wait for a mark, and count 0 until then.")
+        lines.append(f"  {counted(waiting, 'answer')} to mark, which the totals count as 0.")
     if rows := overview.needing_a_person:
         lines.append(style(f"{len(rows):,} for a person to look at", bold=True))
         lines += (_indented(f"{row.folder}: {row.concerns[0]}") for row in rows[:_SHOWN])

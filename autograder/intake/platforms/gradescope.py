@@ -33,12 +33,13 @@ def read(files: list[File]) -> Download:
     if not metadata:
         return Download([], files)
     listed, entries, others = _listed(metadata), [], []
+    loose = {file for file in files if len(file.name.parts) == 1}
     for entry in by_top_name([file for file in files if file is not metadata]):
         first = entry.files[0]
         if record := listed.pop(entry.folder, None) or listed.pop(first.name.name, None):
             entry = replace(entry, students=record.students, handed_in_at=record.handed_in_at)
             entries.append(replace(entry, concerns=record.concerns))
-        elif first in files:
+        elif first in loose:
             others.append(first)
         else:
             entries.append(replace(entry, concerns=[f"{METADATA} does not say whose this is."]))

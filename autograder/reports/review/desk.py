@@ -3,18 +3,19 @@
 import gc
 import os
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
-import msgspec
+from msgspec.structs import replace
 
 from autograder.disk import locked, write_whole
 from autograder.errors import Problem
 from autograder.marks.final import Final, FinalMark, final
-from autograder.marks.folder import LAB, LOCK, RECORD, ResultsFolder
-from autograder.marks.given import FILE_NAME, Given, Marks
+from autograder.marks.folder import LOCK, RECORD, ResultsFolder, read_lab, read_record
+from autograder.marks.given import FILE_NAME, NOT_GIVEN, Given, Marks
+from autograder.marks.records import LabRecord, Record
 from autograder.reports.review import tasks
 from autograder.reports.review.tasks import Answer, Kind, Pile, Task
 
@@ -44,17 +45,21 @@ class Desk:
         self.piles: list[Pile] = []
         self._marks: Marks = {}
         self._looked_at: set[str] = set()
-        self._records_read: object = None
+        self._records: dict[tuple[str, Stamp], Record] = {}
+        self._work_read: object = None
         self._marks_read: Stamp = None
 
     def refresh(self) -> None:
         """Picks up a regrade, and an edit of marks.csv. After a Problem, it tries again."""
-        records, marks = self._records_now(), stamp(self.path / FILE_NAME)
-        if records != self._records_read:
-            self._read_all()
+        lab = replace(read_lab(self.path), sheets={})  # each new mark changes those
+        stamps = ((name, stamp(f"{self.path}/{name}/{RECORD}")) for name in os.listdir(self.path))
+        records = {(name, found) for name, found in stamps if found}
+        marks = stamp(self.path / FILE_NAME)
+        if (lab, records) != self._work_read:
+            self._read_work(lab, records)
         elif marks != self._marks_read:
             self._take(self.folder.marks())
-        self._records_read, self._marks_read = records, marks
+        self._work_read, self._marks_read = (lab, records), marks
 
     @contextmanager
     def steady(self) -> Iterator[None]:
@@ -109,27 +114,23 @@ class Desk:
         """Whom a group's mark is for: those without one, or else those with the commonest."""
         given = {answer.folder: given_in(self.mark(answer)) for answer in task.answers}
         counts = Counter(given.values())
-        usual = Given(None) if Given(None) in counts else counts.most_common(1)[0][0]
+        usual = NOT_GIVEN if NOT_GIVEN in counts else counts.most_common(1)[0][0]
         return usual, {folder for folder, one in given.items() if one == usual}
 
-    def _records_now(self) -> object:
-        """Of lab.json, the sheets' digests are left out, since each new mark changes those."""
-        lab: dict[str, object] = {}
-        with suppress(FileNotFoundError, msgspec.DecodeError):  # reading it all says what is wrong
-            lab = msgspec.json.decode((self.path / LAB).read_bytes(), type=dict) | {"sheets": {}}
-        stamps = {name: stamp(f"{self.path}/{name}/{RECORD}") for name in os.listdir(self.path)}
-        return lab, {name: one for name, one in stamps.items() if one}
-
-    def _read_all(self) -> None:
-        if not (folder := ResultsFolder.read(self.path)):
-            raise Problem(f"{self.path} holds no results any more.")
-        self.finals = {one.folder: one for one in folder.finals()}
-        self.folder, self._marks = folder, folder.marks()
+    def _read_work(self, lab: LabRecord, records: Iterable[tuple[str, Stamp]]) -> None:
+        self._records = {
+            (name, found): self._records.get((name, found)) or read_record(self.path, name)
+            for name, found in records
+        }
+        by_name = {name: record for (name, _), record in self._records.items()}
+        folder = ResultsFolder(self.path, lab, dict(sorted(by_name.items())))
+        self._marks = folder.marks()
+        self.folder, self.finals = folder, {one.folder: one for one in folder.finals(self._marks)}
         self.piles = tasks.piles(self.finals.values())
         self._looked_at = {
             name
             for name, one in self.finals.items()
-            if one.concerns
+            if one.concerns_about_work
             and (note := self.path / name / LOOKED_AT).exists()
             and note.read_bytes() == _work(one).encode()
         }
@@ -147,7 +148,7 @@ class Desk:
 
 
 def _work(final: Final) -> str:
-    return tasks.digest([final.result, tasks.concerns_of(final)])
+    return tasks.digest([final.result, final.concerns_about_work])
 
 
 def _busy() -> NoReturn:

@@ -25,7 +25,7 @@ class Answer(NamedTuple):
     number: int  # of its question
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     kind: Kind
     key: str  # names it in an address, and stays the same after a regrade
@@ -45,7 +45,7 @@ def piles(finals: Iterable[Final]) -> list[Pile]:
     written: dict[str, Pile] = {}
     groups = defaultdict(list)
     for final in finals:
-        if concerns_of(final):
+        if final.concerns_about_work:
             concerns.tasks.append(whole(final))
         for number, mark in enumerate(final.marks):
             question = mark.question
@@ -70,12 +70,6 @@ def single(final: Final, number: int) -> Task:
 def whole(final: Final) -> Task:
     answers = [Answer(final.folder, number) for number in range(len(final.marks))]
     return Task(Kind.SUBMISSION, f"submission/{final.folder}", answers)
-
-
-def concerns_of(final: Final) -> list[str]:
-    """Without the marks to give again, which have a pile of their own."""
-    again = tuple(f"{mark.question.id} has changed" for mark in final.marks if mark.ask_again)
-    return [concern for concern in final.concerns if not concern.startswith(again)]
 
 
 def digest(value: object) -> str:
