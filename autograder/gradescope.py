@@ -29,7 +29,7 @@ def main(root: Path, guard: Guard) -> None:
     if path.exists():  # what run_autograder leaves in case we fail has to pass the attempts on
         _write(path, attempt.settled(json.loads(path.read_bytes())))
     lab = prepare(folder.resolve(), settings)
-    ((_, result),) = grade_all(lab, guard, [list(in_folder(root / "submission"))])
+    ((_, (result, _)),) = grade_all(lab, guard, [list(in_folder(root / "submission"))])
     marked = final("", Record([], result), described(lab), {})
     _write(path, attempt.settled(document(marked)))
     print(f"{lab.name}: {marked.total:g} / {marked.max_score:g} {result.cause}")

@@ -1,7 +1,7 @@
 """The work of `grade` and `report`: from paths to a results folder, and from that to reports."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from textwrap import shorten
@@ -10,9 +10,8 @@ import msgspec
 from tqdm import tqdm
 
 from autograder.disk import locked
-from autograder.errors import Problem, Unreadable, unknown
+from autograder.errors import Problem, unknown
 from autograder.intake.downloads import Entry
-from autograder.intake.notebooks import Cell, read_cells
 from autograder.intake.students import read_roster
 from autograder.judging.pool import grade_all
 from autograder.judging.result import Result, Status
@@ -60,13 +59,13 @@ def grade_paths(
         folder.save()
         stored, earlier, failed = set(), set(folder.records), 0
         hide_bar = None if roster.is_class else True  # None: shown on a terminal only
-        with closing(
-            grade_all(lab, options.guard, [e.files for e in entries], options.jobs)
-        ) as done:
-            for index, result in tqdm(done, "Grading", len(entries), leave=False, disable=hide_bar):
+        done = grade_all(lab, options.guard, [entry.files for entry in entries], options.jobs)
+        with closing(done):
+            bar = tqdm(done, "Grading", len(entries), leave=False, disable=hide_bar)
+            for index, (result, cells) in bar:
                 entry, place = entries[index], places[index]
                 failed += result.status is Status.GRADER_ERROR
-                if not folder.add(place, _record(entry, result), _cells(entry, result), marks):
+                if not folder.add(place, _record(entry, result), list(cells), marks):
                     say(f"{place}: the grader failed, so the earlier mark stays.")
                     continue
                 publish_one(
@@ -156,14 +155,6 @@ def _as_students(entries: list[Entry], folder: ResultsFolder, student: str | Non
                 )
             ]
     raise unknown("student", student, folder.records)
-
-
-def _cells(entry: Entry, result: Result) -> list[Cell]:
-    with suppress(Unreadable):
-        for file in entry.files:
-            if str(file.name) == result.file:
-                return read_cells(file)
-    return []
 
 
 def _record(entry: Entry, result: Result) -> Record:

@@ -40,10 +40,11 @@ TROUBLE = ["while True: pass", "import ctypes; ctypes.string_at(0)", "hog = np.o
 
 
 def executed(built: Built) -> bytes:
+    """The solution as a student would save it: with its outputs, and the kit in its first cell."""
     notebook = nbformat.reads(built.solution.decode(), as_version=4)
     resources = {"metadata": {"path": str(labkit.HOME)}}
     nbclient.NotebookClient(notebook, resources=resources).execute()
-    return nbformat.writes(notebook).encode()
+    return built.alone(nbformat.writes(notebook).encode())
 
 
 def with_cells(notebook: bytes, sources: list[str]) -> bytes:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import tempfile
 import time
 import zipfile
@@ -27,7 +28,7 @@ def generate(built: Built, folder: Path) -> Path:
 
 def score(archive: Path, notebook: Path) -> float:
     with tempfile.TemporaryDirectory() as out:
-        bare = _without_pictures(notebook, Path(out))
+        bare = _bare(notebook, Path(out))
         seconds([TOOLS / "otter", "run", "-a", archive, "-o", out, bare], Path(out))
         tests = json.loads(Path(out, "results.json").read_bytes())["tests"]
     return round(sum(test.get("score", 0) for test in tests), 2)
@@ -41,9 +42,9 @@ def rate(archive: Path, notebooks: list[Path]) -> float:
     return len(notebooks) / (time.perf_counter() - start)
 
 
-def _without_pictures(notebook: Path, folder: Path) -> Path:
-    """We skip the lab's own pictures, so for equal work otter must not draw them."""
-    document = json.loads(notebook.read_bytes())
+def _bare(notebook: Path, folder: Path) -> Path:
+    """We skip the packed kit and the lab's own pictures, so for equal work otter must too."""
+    document = json.loads(re.sub(rb"(?s)# BEGIN KIT.*# END KIT", b"", notebook.read_bytes()))
     cells = [c for c in document["cells"] if not "".join(c["source"]).startswith("plots.")]
     (folder / notebook.name).write_text(json.dumps(document | {"cells": cells}))
     return folder / notebook.name

@@ -10,12 +10,14 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.util import Finalize
+from typing import NamedTuple
 
 import psutil
 
 from autograder.disk import MB
 from autograder.errors import Inaccessible, Problem, Unreadable
 from autograder.intake.files import File
+from autograder.intake.notebooks import Cell
 from autograder.intake.submission import read_submission
 from autograder.judging.judge import Judge
 from autograder.judging.result import Result, Status, without_marks
@@ -31,13 +33,18 @@ _JUDGE_MEMORY = 640 * MB
 _CONTEXT = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
 
 
+class Graded(NamedTuple):
+    result: Result
+    cells: Sequence[Cell] = ()  # of the file that was graded
+
+
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def grade_all(
     lab: PreparedLab, guard: Guard, tasks: Sequence[Sequence[File]], jobs: int | None = None
-) -> Generator[tuple[int, Result], None, None]:
+) -> Generator[tuple[int, Graded], None, None]:
     """The index and the result of each submission's files, as they finish."""
     count = max(1, min(jobs or available_cores(), len(tasks)))
     others = set(multiprocessing.active_children())
@@ -71,24 +78,26 @@ class _JudgeProcess:
         self._launcher = Launcher(self._guard, lab.settings.limits, packages, listed)
         self._judge = Judge(lab, self._launcher)
 
-    def grade(self, files: Sequence[File]) -> Result:
+    def grade(self, files: Sequence[File]) -> Graded:
         lab = self._lab
         try:
-            return self._judge.grade(read_submission(files, lab.name, lab.terms.names))
+            submission = read_submission(files, lab.name, lab.terms.names)
+            return Graded(self._judge.grade(submission), submission.cells)
         except Unreadable as refusal:
-            return without_marks(lab.checks, Status.UNREADABLE, str(refusal))
+            status, cause = Status.UNREADABLE, str(refusal)
         except Inaccessible as obstacle:
+            status = Status.GRADER_ERROR
             cause = f"{obstacle} So this is not a mark. Put a readable copy there, and grade again."
-            return without_marks(lab.checks, Status.GRADER_ERROR, cause)
         except Exception as error:
             traceback.print_exc()
             self._launcher.close()
             self._start()
             fault = str(error) if isinstance(error, Problem) else f"({type(error).__name__})"
+            status = Status.GRADER_ERROR
             cause = (
                 f"The grader itself failed, so this is not a mark. Tell your instructor. {fault}"
             )
-            return without_marks(lab.checks, Status.GRADER_ERROR, cause)
+        return Graded(without_marks(lab.checks, status, cause))
 
 
 def _start(lab: PreparedLab, guard: Guard) -> None:
@@ -108,7 +117,7 @@ def _end_with_parent() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _grade(files: Sequence[File]) -> Result:
+def _grade(files: Sequence[File]) -> Graded:
     _limit_memory()
     return _JudgeProcess.current.grade(files)
 

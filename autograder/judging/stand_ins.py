@@ -101,9 +101,13 @@ class Batch(NamedTuple):
 
 def batch(check: Check, hidden: bool) -> Batch:
     cases = [case for case in check.cases if case.hidden == hidden]
-    sent = [WireCase(case.name, encode(case.args), encode(case.given)) for case in cases]
-    short = [WireCase(c.name, encode(c.args), encode(c.given | c.shortcut)) for c in cases]
+    sent = [_wire(case, case.given) for case in cases]
+    short = [_wire(case, case.given | case.shortcut) for case in cases]
     return Batch(check, hidden, cases, sent, short if any(c.shortcut for c in cases) else [])
+
+
+def _wire(case: Case, given: dict[str, Any]) -> WireCase:
+    return WireCase(case.name, encode(case.args, binary=True), encode(given, binary=True))
 
 
 @dataclass(frozen=True)

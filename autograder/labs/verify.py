@@ -138,7 +138,7 @@ def _grade(built: Built, folder: Path, suffix: str, submissions: list[bytes]) ->
     # With the marks withheld, each result also has what the public cases alone show.
     lab = replace(built.lab, settings=structs.replace(built.lab.settings, hidden_results="hidden"))
     results = dict(grade_all(lab, Guard.OPTIONAL, tasks))
-    return [results[index] for index in range(len(tasks))]
+    return [results[index].result for index in range(len(tasks))]
 
 
 def _fault(question: Question, mistake: Mistake, result: Result) -> str:
