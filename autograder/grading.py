@@ -17,7 +17,7 @@ from autograder.judging.pool import grade_all
 from autograder.judging.result import Result, Status
 from autograder.labs.prepare import PreparedLab
 from autograder.marks.final import final
-from autograder.marks.folder import LOCK, ResultsFolder, turn_of
+from autograder.marks.folder import LOCK, ResultsFolder, require_results, turn_of
 from autograder.marks.records import Record, described
 from autograder.reports.overview import Overview
 from autograder.reports.publishing import OWN_FILES, publish, publish_one
@@ -88,9 +88,10 @@ def grade_paths(
 
 def report(out: Path, settings: Settings | None, say: Say) -> Overview:
     """Without a file of settings, the deadlines are those that were last used."""
-    open_results(out)
+    require_results(out)
     with _alone_in(out, say):
-        folder = open_results(out)
+        folder = ResultsFolder.read(out)
+        assert folder
         lab = folder.lab
         if settings and lab.name:
             rules, points = settings.of(lab.name), settings.points.get(lab.name, {})
@@ -104,13 +105,6 @@ def report(out: Path, settings: Settings | None, say: Say) -> Overview:
     for notice in notices:
         say(notice)
     return overview
-
-
-def open_results(out: Path) -> ResultsFolder:
-    folder = ResultsFolder.read(out)
-    if not (folder and folder.records):
-        raise Problem(f"{out} holds no results. Give the folder that `grade --out` wrote.")
-    return folder
 
 
 @contextmanager

@@ -195,6 +195,13 @@ class ResultsFolder:
         self.records[folder] = record
 
 
+def require_results(path: Path) -> None:
+    """A quick look, so that no lock is left in some other folder."""
+    is_current = (path / LAB).exists() and read_lab(path)
+    if not (any(path.glob(f"*/{RECORD}")) if is_current else first_format.read(path)):
+        raise Problem(f"{path} holds no results. Give the folder that `grade --out` wrote.")
+
+
 def read_lab(path: Path) -> LabRecord:
     lab = _read(path / LAB, LabRecord)
     if lab.format > FORMAT:

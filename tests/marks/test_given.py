@@ -88,7 +88,8 @@ def test_every_output_has_the_final_marks(course, download):
             )
         )
         course.report()
-        finals = ResultsFolder.read(course.out).finals()
+        stored = ResultsFolder.read(course.out)
+        finals = stored.finals(stored.marks())
         assert course.totals() == {s.name: one.total for one in finals for s in one.record.students}
 
 

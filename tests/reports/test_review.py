@@ -4,9 +4,11 @@ import csv
 import fcntl
 import html
 import http.client
+import os
 import re
 import shutil
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from urllib.parse import urlencode, urlsplit
@@ -15,7 +17,17 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from support import COMMAND, ROOT, edited, grade_class, neuronlab, once, text_cell, with_explanation
+from support import (
+    COMMAND,
+    ROOT,
+    edited,
+    grade_class,
+    neuronlab,
+    once,
+    text_cell,
+    with_explanation,
+    write,
+)
 
 SUMMED = "def gradients(A, X, y):\n    error = A - y\n    return X.T @ error, np.sum(error)"
 ANN, BOB, CY, DEE = (
@@ -43,9 +55,9 @@ def course(shared, solution, tmp_path):
 
 
 @contextmanager
-def reviewing(course, exit_code=0):
-    command = [COMMAND, "review", "out"]
-    with subprocess.Popen(command, cwd=course, stdout=subprocess.PIPE, text=True) as server:
+def reviewing(course, *options, exit_code=0, env=None):
+    command, output = [COMMAND, "review", "out", *options], subprocess.PIPE
+    with subprocess.Popen(command, cwd=course, env=env, stdout=output, text=True) as server:
         try:
             yield Client(server.stdout.readline().split()[-1], server.pid)
         finally:
@@ -150,6 +162,17 @@ def test_marks_typed_by_keyboard_outlast_a_restart_and_a_regrade(page, course):
     expect(page.locator("#xor_explanation")).to_contain_text("Name a <remedy>.")
     expect(page.locator("#xor_explanation")).to_contain_text("1.5 / 2")
     assert fits_a_phone(page)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="its browser is started by xdg-open")
+@pytest.mark.parametrize("options", [["--open"], ["--no-open"], []])
+def test_off_a_terminal_a_browser_opens_only_if_asked(course, options):
+    opener = write(course / "bin", {"xdg-open": '#!/bin/sh\necho "$1" > opened\n'}) / "xdg-open"
+    opener.chmod(0o755)
+    with reviewing(course, *options, env=os.environ | {"PATH": str(opener.parent)}) as site:
+        assert site.ask("").status == 200
+    opened = [path.read_text().strip() for path in course.glob("opened")]
+    assert opened == ([site.address] if "--open" in options else [])
 
 
 def test_only_its_own_pages_are_answered(course):

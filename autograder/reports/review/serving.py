@@ -11,7 +11,7 @@ from werkzeug.serving import make_server
 
 from autograder.disk import locked
 from autograder.errors import Problem
-from autograder.marks.folder import LAB, LOCK, ResultsFolder
+from autograder.marks.folder import LAB, LOCK, ResultsFolder, require_results
 from autograder.reports.review import site
 from autograder.reports.review.desk import Desk
 from autograder.reports.review.republishing import Republisher
@@ -22,6 +22,7 @@ HOST = "127.0.0.1"
 def serve(
     path: Path, port: int, on_ready: Callable[[str], None], say: Callable[[str], None]
 ) -> None:
+    require_results(path)
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
