@@ -104,7 +104,7 @@ class Browser:
 def figures(home: Path, out: Path) -> Iterator[tuple[str, str]]:
     report: Command = [NEURONLAB, "report", out]
     late: Command = [NEURONLAB, "grade", LAB, home / "class" / on_canvas(0)[1], "--out", out]
-    _, memory = seconds_and_megabytes(report, home, 0.02)
+    _, memory = seconds_and_megabytes(report, home, 0.1)  # writes the copies' pages
     yield "report", f"{seconds(report, home):.2f} s, {memory:.0f} MB"
     yield "index.html", f"{(out / 'index.html').stat().st_size / 1000:,.0f} kB"
     yield "one late file", f"{seconds(late, home):.2f} s"

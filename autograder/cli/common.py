@@ -39,12 +39,10 @@ def prepare_labs(labs: tuple[str, ...]) -> list[PreparedLab]:
 
     folders = list(dict.fromkeys(map(find, labs) if labs else bundled().values()))
     path, settings = nearest_settings()
-    if path:
-        nearby = [
-            one.parent for depth in ("*/", "*/*/") for one in path.parent.glob(depth + QUESTIONS)
-        ]
-        known = [*bundled(), *(folder.name for folder in folders + nearby)]
-        for lab in check_labs(settings, known):
+    known = [*bundled(), *(folder.name for folder in folders)]
+    if path and not {*settings.points, *settings.labs} <= {*known}:  # the search enters results too
+        nearby = (one for depth in ("*/", "*/*/") for one in path.parent.glob(depth + QUESTIONS))
+        for lab in check_labs(settings, [*known, *(one.parent.name for one in nearby)]):
             say(f"  It also names the lab {lab}, which is not here.")
     return [prepare(folder, settings) for folder in folders]
 

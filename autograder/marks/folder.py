@@ -1,6 +1,7 @@
 """A results folder: the class's record, which grading adds to and every report is made from."""
 
 import dataclasses
+import gc
 import hashlib
 import json
 from collections import defaultdict
@@ -46,8 +47,7 @@ class ResultsFolder:
     def read(cls, path: Path) -> "ResultsFolder | None":
         """None if nothing has been graded into it. Reading changes nothing."""
         lab = read_lab(path) if (path / LAB).exists() else None
-        names = sorted(one.parent.name for one in path.glob(f"*/{RECORD}"))
-        records = {name: read_record(path, name) for name in names}
+        records = read_records(path, sorted(one.parent.name for one in path.glob(f"*/{RECORD}")))
         if lab:
             return cls(path, lab, records)
         if found := first_format.read(path):
@@ -75,7 +75,7 @@ class ResultsFolder:
         """A person's marks for the work as it is now."""
         save_marks(self.path, self.lab, self.records, marks)
         for folder, given in marks.items():
-            record = read_record(self.path, folder)
+            record = _read(self.path / folder / RECORD, Record)
             if record.outdated.keys() & given:
                 kept = {id: mark for id, mark in record.outdated.items() if id not in given}
                 students = self.records[folder].students
@@ -209,8 +209,14 @@ def read_lab(path: Path) -> LabRecord:
     return lab
 
 
-def read_record(path: Path, folder: str) -> Record:
-    return _read(path / folder / RECORD, Record)
+def read_records(path: Path, folders: Iterable[str]) -> dict[str, Record]:
+    """They hold no cycle, and the collector would take longer to walk them than we to read them."""
+    gc.disable()
+    try:
+        return {folder: _read(path / folder / RECORD, Record) for folder in folders}
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def turn_of(entry: Entry) -> Turn:

@@ -3,7 +3,7 @@
 import gc
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from autograder.disk import locked, write_whole
 from autograder.errors import Problem
 from autograder.marks.final import Final, FinalMark, final
-from autograder.marks.folder import LOCK, RECORD, ResultsFolder, read_lab, read_record
+from autograder.marks.folder import LOCK, RECORD, ResultsFolder, read_lab, read_records
 from autograder.marks.given import FILE_NAME, NOT_GIVEN, Given, Marks
 from autograder.marks.records import LabRecord, Record
 from autograder.reports.review import tasks
@@ -45,21 +45,22 @@ class Desk:
         self.piles: list[Pile] = []
         self._marks: Marks = {}
         self._looked_at: set[str] = set()
-        self._records: dict[tuple[str, Stamp], Record] = {}
-        self._work_read: object = None
+        self._records: dict[str, Record] = {}
+        self._records_read: dict[str, Stamp] = {}
+        self._lab_read: LabRecord | None = None
         self._marks_read: Stamp = None
 
     def refresh(self) -> None:
         """Picks up a regrade, and an edit of marks.csv. After a Problem, it tries again."""
         lab = replace(read_lab(self.path), sheets={})  # each new mark changes those
         stamps = ((name, stamp(f"{self.path}/{name}/{RECORD}")) for name in os.listdir(self.path))
-        records = {(name, found) for name, found in stamps if found}
+        records: dict[str, Stamp] = {name: found for name, found in stamps if found}
         marks = stamp(self.path / FILE_NAME)
-        if (lab, records) != self._work_read:
+        if (lab, records) != (self._lab_read, self._records_read):
             self._read_work(lab, records)
         elif marks != self._marks_read:
             self._take(self.folder.marks())
-        self._work_read, self._marks_read = (lab, records), marks
+        self._lab_read, self._records_read, self._marks_read = lab, records, marks
 
     @contextmanager
     def steady(self) -> Iterator[None]:
@@ -117,13 +118,10 @@ class Desk:
         usual = NOT_GIVEN if NOT_GIVEN in counts else counts.most_common(1)[0][0]
         return usual, {folder for folder, one in given.items() if one == usual}
 
-    def _read_work(self, lab: LabRecord, records: Iterable[tuple[str, Stamp]]) -> None:
-        self._records = {
-            (name, found): self._records.get((name, found)) or read_record(self.path, name)
-            for name, found in records
-        }
-        by_name = {name: record for (name, _), record in self._records.items()}
-        folder = ResultsFolder(self.path, lab, dict(sorted(by_name.items())))
+    def _read_work(self, lab: LabRecord, stamps: dict[str, Stamp]) -> None:
+        changed = (name for name, one in stamps.items() if one != self._records_read.get(name))
+        self._records |= read_records(self.path, changed)
+        folder = ResultsFolder(self.path, lab, {name: self._records[name] for name in stamps})
         self._marks = folder.marks()
         self.folder, self.finals = folder, {one.folder: one for one in folder.finals(self._marks)}
         self.piles = tasks.piles(self.finals.values())
