@@ -40,19 +40,18 @@ class JudgePlugin(AbstractOtterPlugin):
                 path.rename(root / "judged" / path.name)
         nbformat.write(nbformat.v4.new_notebook(), notebook)
         # It would also load each test file into its own Python, whose labkit is not the zip's.
-        for test in self._results["tests"]:
-            if "score" in test:
-                name = test["name"].split()[0]
-                text = _SCORE_HOLDER.format(name=name, points=test["max_score"])
-                (notebook.parent / "tests" / f"{name}.py").write_text(text, "utf-8")
+        scored = (test for test in self._results["tests"] if "score" in test)
+        self._marks = {test["name"].split()[0]: test for test in scored}
+        for name, test in self._marks.items():
+            text = _SCORE_HOLDER.format(name=name, points=test["max_score"])
+            (notebook.parent / "tests" / f"{name}.py").write_text(text, "utf-8")
 
     def before_execution(self, submission: Any) -> Any:
         return nbformat.v4.new_notebook()
 
     def after_grading(self, results: Any) -> None:
-        for test in self._results["tests"]:
-            if "score" in test:
-                results.update_score(test["name"].split()[0], test["score"])
+        for name, test in self._marks.items():
+            results.update_score(name, test["score"])
         # Otter's own version has no extra_data, and quotes the hidden tests.
         results.to_gradescope_dict = partial(_ours, self._results)
 

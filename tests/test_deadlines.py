@@ -97,6 +97,7 @@ def test_whose_date_holds(image, solution, open_folder):
     assert results["score"] == 24
     assert "Raw mark 30, penalty 6, final mark 24." in results["output"]
     assert upload(root, solution, History().metadata(300, users=[]))["score"] == 0
+    assert "late" not in upload(root, solution[:99], History().metadata(73))["output"]
     for broken in ("[", History().metadata(73, created_at=None, previous_submissions=[3, {}])):
         assert upload(root, solution, broken)["score"] == 30
 

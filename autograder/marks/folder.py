@@ -40,7 +40,7 @@ class ResultsFolder:
         self.path, self.lab, self.records = path, lab, records
         self._owners: dict[str, str] = {}  # the folder of each student's work
         self._serial = 0
-        for folder in sorted(records, key=lambda folder: records[folder].serial):
+        for folder in sorted(records, key=lambda folder: (records[folder].serial, folder)):
             self._claim(folder)
 
     @classmethod

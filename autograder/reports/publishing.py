@@ -1,6 +1,7 @@
 """Writes every sheet and page of a results folder, from its final marks."""
 
 import hashlib
+import json
 from collections.abc import Collection
 from itertools import count
 from pathlib import Path
@@ -61,25 +62,30 @@ def publish(
 
 def publish_one(folder: ResultsFolder, final: Final, trusting: bool = False) -> None:
     """results.json goes first and comes back last, so that one may trust it for the others."""
-    path, results = folder.path / final.folder, to_json(document(final))
-    if trusting and _holds(path / RESULTS, results):
+    path, results = folder.path / final.folder, document(final)
+    is_current = _stored(path / RESULTS) == results
+    if is_current and trusting:
         return
     files = {FEEDBACK: pages.feedback(folder.lab.title, final)}
     if final.record.download_name:
         files[returning.ANNOTATED] = returning.annotated(folder.cells(final.folder), final)
     # Replacing a file waits for the disk, and reading it does not.
     changed = {name: text for name, text in files.items() if not _holds(path / name, text)}
-    if changed or not _holds(path / RESULTS, results):
+    if changed or not is_current:
         (path / RESULTS).unlink(missing_ok=True)
-        for name, text in (changed | {RESULTS: results}).items():
+        for name, text in (changed | {RESULTS: to_json(results)}).items():
             write_whole(path / name, text)
 
 
-def _holds(path: Path, text: str) -> bool:
+def _stored(path: Path) -> object:
     try:
-        return path.read_bytes() == text.encode()
-    except OSError:
-        return False
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def _holds(path: Path, text: str) -> bool:
+    return path.is_file() and path.read_bytes() == text.encode()
 
 
 def _write_sheets(folder: ResultsFolder, files: dict[str, bytes]) -> list[str]:

@@ -3,8 +3,6 @@
 import json
 from typing import Any, get_args
 
-import msgspec
-
 from autograder.judging.result import summary
 from autograder.marks.final import Final, FinalMark
 from autograder.settings import Visibility
@@ -40,8 +38,7 @@ def document(final: Final) -> dict[str, Any]:
 
 
 def to_json(results: dict[str, Any]) -> str:
-    """json's own `indent` takes its slow path."""
-    return msgspec.json.format(json.dumps(results, allow_nan=False)) + "\n"
+    return json.dumps(results, indent=2, allow_nan=False) + "\n"
 
 
 def remarks(mark: FinalMark) -> list[str]:

@@ -179,6 +179,7 @@ def test_a_plain_class_with_attempts_and_strays(tmp_path, solution, skeleton):
     assert all(f"Passed over {name}" in shown for name in strays)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "path, files, layouts",
     [

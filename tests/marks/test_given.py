@@ -60,6 +60,7 @@ def test_a_slip_gets_its_line_and_changes_nothing(canvas, row, message):
     assert canvas.files() == before
 
 
+@pytest.mark.slow
 def test_a_mark_belongs_to_the_answer_that_was_seen(canvas):
     canvas.grade_file("one_101.ipynb", notebook(WRONG_MODEL, UPDATE))
     canvas.mark("one_101,model,1,Nearly", "one_101,update,0.5,")
@@ -93,6 +94,7 @@ def test_every_output_has_the_final_marks(course, download):
         assert course.totals() == {s.name: one.total for one in finals for s in one.record.students}
 
 
+@pytest.mark.slow
 def test_a_written_answer_counts_once_marked_and_is_asked_again_when_rewritten(course, skeleton):
     def hand_in(text):
         answer = text_cell(f"**Your answer (xor_explanation):**\n\n{text}")

@@ -63,6 +63,7 @@ def test_another_lab_or_an_unknown_student_changes_nothing(canvas, dist):
     assert canvas.files() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["first, second", "second, first", "together"])
 @pytest.mark.parametrize(
     "first, second, totals",
@@ -87,6 +88,7 @@ def test_the_later_work_counts_in_any_order(course, order, first, second, totals
     assert course.totals() == totals
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only a forked judge inherits the fault")
 def test_a_grader_error_is_no_mark_and_wipes_none(canvas, monkeypatch):
     work = {"one_101_9100_neuron.ipynb": FIVE, "new_103_9101_neuron.ipynb": FIVE}
@@ -100,6 +102,25 @@ def test_a_grader_error_is_no_mark_and_wipes_none(canvas, monkeypatch):
     canvas.grade(work)
     assert canvas.totals() == {"one": 3, "two": 2, "new": 5}
     assert canvas.row("one")["note"] == ""
+
+
+def test_report_mends_damaged_pages_and_leaves_the_others_alone(canvas):
+    def written_at():
+        return {path: path.stat().st_mtime_ns for path in (canvas.out / "two_102").iterdir()}
+
+    files, times = canvas.files(), written_at()
+    for name in ("feedback.html", "feedback.ipynb", "results.json"):
+        (canvas.out / "one_101" / name).write_text("damaged")
+        canvas.report()
+        assert canvas.files()[f"one_101/{name}"] == files[f"one_101/{name}"]
+    assert written_at() == times
+
+
+def test_a_class_of_one_is_worded_as_one(course):
+    course.set(DEADLINE)
+    assert "neuron: 1 submission\n" in course.grade(export((1, 2, "ann", FIVE)))
+    assert "1 student in 1 submission," in (course.out / "index.html").read_text("utf-8")
+    assert "1 day late" in course.page("submission_1")
 
 
 def test_a_damaged_file_in_place_of_graded_work_is_pointed_out(canvas):

@@ -62,7 +62,7 @@ def reviewing(course, *options, exit_code=0, env=None):
             yield Client(server.stdout.readline().split()[-1], server.pid)
         finally:
             server.terminate()
-            server.wait()
+            server.communicate()  # until all that it started has ended too
     assert server.returncode == exit_code
 
 
@@ -200,6 +200,7 @@ def test_only_its_own_pages_are_answered(course):
         assert "frame-ancestors 'none'" in site.ask("").getheader("Content-Security-Policy")
 
 
+@pytest.mark.slow
 def test_a_mark_is_never_given_to_work_that_nobody_saw(course, solution):
     def replace_answer(text):
         (course / "class" / ANN).write_bytes(explaining(solution, text))

@@ -16,6 +16,7 @@ from autograder.intake.downloads import Download, Entry, Student, by_top_name
 from autograder.intake.files import ZIP_ERRORS, File
 
 METADATA = "submission_metadata.yml"
+_NOBODYS = f"{METADATA} does not say whose this is."
 _BULKY_KEY = re.compile(r"( +):(history|results):")
 _KEY = re.compile(r" *[^\s'-].*:\s|['\"].+['\"]:\s")
 
@@ -37,12 +38,11 @@ def read(files: list[File]) -> Download:
     for entry in by_top_name([file for file in files if file is not metadata]):
         first = entry.files[0]
         if record := listed.pop(entry.folder, None) or listed.pop(first.name.name, None):
-            entry = replace(entry, students=record.students, handed_in_at=record.handed_in_at)
-            entries.append(replace(entry, concerns=record.concerns))
+            entries.append(replace(record, folder=entry.folder, files=entry.files))
         elif first in loose:
             others.append(first)
         else:
-            entries.append(replace(entry, concerns=[f"{METADATA} does not say whose this is."]))
+            entries.append(replace(entry, concerns=[_NOBODYS]))
     return Download([*entries, *listed.values()], others)
 
 
@@ -76,7 +76,7 @@ def _entry(key: str, record: dict[str, Any]) -> Entry:
         Student(_text(person, ":name") or key, _text(person, ":sid"), _text(person, ":email"))
         for person in record.get(":submitters") or ()
     ]
-    concerns = [] if students else [f"{METADATA} does not say whose this is."]
+    concerns = [] if students else [_NOBODYS]
     time = _time(_text(record, ":created_at"))
     return Entry(key, students or [Student(key)], [], concerns=concerns, handed_in_at=time)
 
