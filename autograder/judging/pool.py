@@ -24,6 +24,7 @@ from autograder.judging.result import Result, Status, without_marks
 from autograder.labs.packages import with_dependencies
 from autograder.labs.prepare import PreparedLab
 from autograder.sandbox.launcher import Launcher
+from autograder.sandbox.protocol import keep_freed_memory
 from autograder.sandbox.worker.confinement import Guard
 from labkit.running.names import imported
 
@@ -103,6 +104,7 @@ class _JudgeProcess:
 def _start(lab: PreparedLab, guard: Guard) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C does
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    keep_freed_memory()
     _JudgeProcess.current = _JudgeProcess(lab, guard)
     # The thread inherits the mask, so SIGTERM reaches only the main thread, between two writes.
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})

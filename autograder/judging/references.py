@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any
 
+from autograder.labs.data import data_home
 from autograder.labs.prepare import PreparedLab
 
 _REACHING_OUT = ("open", "os.", "shutil.", "socket.", "subprocess.", "glob.", "pickle.", "sqlite3.")
@@ -17,12 +18,15 @@ _readable: list[set[str]] = []  # has an entry while a reference stands in
 
 
 def lent(lab: PreparedLab, reference: Callable[..., Any]) -> Callable[..., Any]:
+    home = data_home(lab.folder)
+    handed_out = {os.path.realpath(home / name) for name in lab.handouts}
+
     @wraps(reference)
     def stand_in(*args: Any, **keywords: Any) -> Any:
         _watch()
         before = os.getcwd()
-        os.chdir(lab.folder)
-        _readable.append({os.path.abspath(name) for name in lab.handouts})
+        os.chdir(home)
+        _readable.append(handed_out)
         try:
             return reference(*args, **keywords)
         finally:
@@ -42,5 +46,5 @@ def _audit(event: str, details: tuple[Any, ...]) -> None:
         return
     importing = sys._getframe(1).f_code.co_filename.startswith("<frozen importlib")
     reading = event == "open" and not details[2] & (os.O_WRONLY | os.O_RDWR)
-    if not (importing or (reading and os.path.abspath(str(details[0])) in _readable[0])):
+    if not (importing or (reading and os.path.realpath(str(details[0])) in _readable[0])):
         raise PermissionError("only the files that come with the lab can be read")

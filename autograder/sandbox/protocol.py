@@ -116,6 +116,14 @@ requests = msgspec.msgpack.Decoder(Request)
 replies = msgspec.msgpack.Decoder(Ready | Ran | Outcomes | Examined | Callback)
 
 
+def keep_freed_memory() -> None:
+    """glibc keeps up to twice the largest block that it has freed, and returns the rest.
+
+    Without this, each notebook and each large message is paged in afresh, at twice the cost.
+    """
+    bytes(MAX_MESSAGE)
+
+
 def frame(message: msgspec.Struct) -> bytes:
     body = msgspec.msgpack.encode(message)
     return HEADER.pack(len(body)) + body

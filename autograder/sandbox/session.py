@@ -1,35 +1,31 @@
 """One submission's code, running. After a hang or a crash, a new worker takes over."""
 
 import builtins
-import inspect
 import re
-import signal
-import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Any
 
 import msgspec
-import numpy as np
 
 from autograder.sandbox import protocol
+from autograder.sandbox.callbacks import References, await_outcomes, positional_count
 from autograder.sandbox.channel import CRASHED, Channel, Stopped
 from autograder.sandbox.launcher import Ending, Launcher
 from autograder.settings import Limits
 from labkit.checking.calling import MAX_LEFT_OUT
 from labkit.checking.check import Facts, Outcome
-from labkit.checking.values import decode, encode
+from labkit.checking.values import decode
 from labkit.running.left_out import OUT_OF_TIME, STOPPED, Error
-
-References = Mapping[str, Callable[..., Any]]
 
 # Of a submission's time: what its statements may use, and then its definitions alone.
 _NOTEBOOK_SHARE, _DEFINITIONS_SHARE = 0.3, 0.15
 _SHORTEST_SECONDS = 0.1
 # The worker's own timer is exact. The judge steps in only if that has been tampered with.
 _GRACE_SECONDS = 0.5
+# A call to a stand-in takes longer than one to the student's own function, through no fault here.
+_STAND_IN_FACTOR = 3
 _ERROR_TYPES = {*vars(builtins), "AxisError", "LinAlgError", "UFuncTypeError", STOPPED}
 
 
@@ -69,13 +65,10 @@ class Session:
         try:
             channel = self._ready()
             self._holds_secrets |= hidden
-            seconds = self._allow(channel)
-            counts = {name: _positional_count(function) for name, function in references.items()}
+            seconds = self._allow(channel, _STAND_IN_FACTOR if references else 1)
+            counts = {name: positional_count(function) for name, function in references.items()}
             channel.send(protocol.RunCases(cases, counts, left_out, state, seconds, helpers))
-            while isinstance(
-                reply := channel.receive(protocol.Outcomes, protocol.Callback), protocol.Callback
-            ):
-                channel.send(_answer(reply, references, channel.deadline - channel.seconds()))
+            reply = await_outcomes(channel, references)
             if len(reply.outcomes) != len(cases):
                 raise Stopped(CRASHED)
             return [self._vet(outcome) for outcome in reply.outcomes]
@@ -103,12 +96,15 @@ class Session:
         self._spent += seconds
         return ending
 
-    def _allow(self, channel: Channel) -> float:
-        """Time for one request: never more than an eighth of what is left."""
+    def _allow(self, channel: Channel, factor: float = 1) -> float:
+        """Time for the student's own code in one request. With the judge's, `factor` times that.
+
+        Neither is more than an eighth of what is left.
+        """
         left = self._limits.submission_seconds - self._spent - channel.seconds()
-        seconds = max(_SHORTEST_SECONDS, min(self._limits.question_seconds, left / 8))
-        channel.deadline = channel.seconds() + min(seconds + _GRACE_SECONDS, left)
-        return seconds
+        whole = max(_SHORTEST_SECONDS, min(factor * self._limits.question_seconds, left / 8))
+        channel.deadline = channel.seconds() + min(whole + _GRACE_SECONDS, left)
+        return min(whole, self._limits.question_seconds)
 
     def _ready(self) -> Channel:
         """A worker that has run the notebook, leaving out each statement that stopped one."""
@@ -188,34 +184,3 @@ class Session:
             inside="",
             package=error.package if imported else "",
         )
-
-
-def _positional_count(function: Callable[..., Any]) -> int:
-    parameters = inspect.signature(function).parameters.values()
-    if any(parameter.kind is parameter.VAR_POSITIONAL for parameter in parameters):
-        return sys.maxsize
-    return sum(parameter.kind is not parameter.KEYWORD_ONLY for parameter in parameters)
-
-
-def _answer(
-    call: protocol.Callback, references: References, seconds: float
-) -> protocol.CallbackResult:
-    """Runs a reference for the student's code, on the student's time."""
-    if call.name not in references:
-        return protocol.CallbackResult(error=Error("NameError", f"{call.name} is not defined"))
-
-    def out_of_time(*_: Any) -> None:
-        raise Stopped(OUT_OF_TIME)
-
-    signal.signal(signal.SIGPROF, out_of_time)
-    signal.setitimer(signal.ITIMER_PROF, max(seconds, 0.001))
-    try:
-        with np.errstate(all="ignore"):
-            value = references[call.name](*decode(call.args), **decode(call.keywords))
-        return protocol.CallbackResult(encode(value, binary=True))
-    except Stopped:
-        raise
-    except Exception as error:
-        return protocol.CallbackResult(error=Error(type(error).__name__, str(error)[:300]))
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)

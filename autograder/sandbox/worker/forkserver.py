@@ -40,6 +40,7 @@ class ForkServer:
             setup.memory_mb,
         )
         surroundings.prepare(self._scratch, setup)
+        protocol.keep_freed_memory()
         self._address_space = psutil.Process().memory_info().vms
         os.environ.clear()
         tempfile.tempdir = str(self._scratch)

@@ -4,6 +4,7 @@ import builtins
 import inspect
 import mmap
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -41,6 +42,7 @@ class Server:
     ) -> None:
         self._channel, self._notebook, self._names = channel, notebook, lab.terms.names
         self._questions = lab.questions
+        self._deadline = 0.0  # of the cases that are running, in this process's CPU time
         self._states: dict[protocol.State | None, Namespace] = {
             protocol.State(id, number, name, notebook.replaced_in.get(name, "")): changed
             for id in lab.questions
@@ -90,7 +92,7 @@ class Server:
         helpers = {own[name]: functions.pop(name) for name in request.helpers if name in own}
         for name in request.left_out:
             functions[name] = LeftOut(Error(STOPPED, f"calls {name}, which is not right yet"))
-        set_timer(request.seconds)
+        self._allow(request.seconds)
         with replaced(namespace, functions, self._names), swapped(namespace, helpers):
             for wire in request.cases:
                 surroundings.reseed_entropy()
@@ -102,11 +104,16 @@ class Server:
         set_timer(0)
         return outcomes
 
+    def _allow(self, seconds: float) -> None:
+        self._deadline = time.process_time() + seconds
+        set_timer(seconds)
+
     def _stand_in(self, name: str, count: int, own: Any) -> Callable[..., Any]:
         """A function that has the judge's reference do the work."""
         signature = inspect.signature(own) if inspect.isfunction(own) else inspect.Signature()
 
         def call_back(*args: Any, **keywords: Any) -> Any:
+            left = self._deadline - time.process_time()
             # The student's calls use the student's parameter names, and any extra parameters.
             with suppress(TypeError):
                 bound = signature.bind(*args, **keywords)
@@ -116,6 +123,7 @@ class Server:
             self._channel.send(protocol.Callback(name, *sent))
             result = self._channel.receive()
             assert isinstance(result, protocol.CallbackResult)
+            self._allow(max(left, 0.001))  # the judge counts the call's time
             if result.error:
                 raise getattr(builtins, result.error.type, ValueError)(result.error.text)
             return _with_numpy_floats(decode(result.value))
