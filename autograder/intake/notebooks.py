@@ -108,7 +108,8 @@ def _tidy(source: str) -> str:
     A packed kit is not the student's code. Empty lines take its place, to keep the numbering.
     """
     source = source.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
-    return _KIT.sub(lambda kit: "\n" * kit[0].count("\n"), source)
+    has_kit = "# BEGIN KIT" in source
+    return _KIT.sub(lambda kit: "\n" * kit[0].count("\n"), source) if has_kit else source
 
 
 def _script_cells(file: File, text: str) -> list[Cell]:

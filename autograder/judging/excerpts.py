@@ -26,9 +26,7 @@ def excerpts(check: Check, verdict: Verdict, cells: list[Cell]) -> tuple[Code, .
 
 def _defining(name: str, cells: list[Cell]) -> Cell | None:
     """The last cell that sets the name at its top level, or else at all."""
-    found = [cell for cell in cells if cell.is_code and definitions(cell.source, name)]
-    starts = (f"def {name}", name)
-    top = [
-        cell for cell in found if any(line.startswith(starts) for line in cell.source.split("\n"))
-    ]
-    return next(reversed(top or found), None)
+    naming = [cell for cell in reversed(cells) if cell.is_code and name in cell.source]
+    starts = (f"\ndef {name}", f"\n{name}")
+    top = [cell for cell in naming if any(start in f"\n{cell.source}" for start in starts)]
+    return next((cell for cell in top + naming if definitions(cell.source, name)), None)

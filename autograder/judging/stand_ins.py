@@ -135,47 +135,50 @@ class Runner:
     def _best(self, batch: Batch, earlier: Run | None, mends: tuple[Mend, ...]) -> Run:
         """The first plan that passes, or else the first of those that get furthest."""
         check = batch.check
-        broken, wrong = self.broken(check), self._wrong()
-        quirky, rounded = self._standing(Standing.QUIRKY), self._standing(Standing.ROUNDED)
-        # An answer may call more than it needs, as a loop that prints its accuracy does.
-        unneeded = self._functions(check, wrong.difference(check.needs))
-        cautious = Plan(self._functions(check, {*broken, *quirky} & {*check.needs}), unneeded)
-        plans = list(dict.fromkeys([*islice(self._plans(broken), _MAX_PLANS), cautious]))
-        exact = Plan(
-            self._functions(check, {*broken, *quirky, *rounded} & {*check.needs}), unneeded
-        )
-        if earlier and (set(earlier.plan.stand_ins) > set(broken) or earlier.plan.left_out):
-            plans = [earlier.plan._replace(mends=())]
+        broken = self.broken(check)
+        settled = earlier and (set(earlier.plan.stand_ins) > set(broken) or earlier.plan.left_out)
+        first = earlier.plan._replace(mends=()) if earlier and settled else Plan(broken)
 
         def run_with(plan: Plan, cases: Batch = batch) -> Run:
-            return self.run(cases, plan._replace(mends=mends))
+            return replace(self.run(cases, plan._replace(mends=mends)), broken=broken)
 
         if batch.shortened and not earlier:
-            short = run_with(plans[0], batch._replace(sent=batch.shortened))
+            short = run_with(first, batch._replace(sent=batch.shortened))
             if short.right:
                 outcomes = [replace(outcome, left_out=()) for outcome in short.outcomes]
-                return replace(short, outcomes=outcomes, broken=broken, shortened=True)
-        best = run_with(plans[0])
-        everything = Plan(self._functions(check, check.needs), unneeded)
-        if best.stopped and plans[0] != everything:
+                return replace(short, outcomes=outcomes, shortened=True)
+        best = run_with(first)
+        if best.stopped and first != (everything := self._cautious(check, *Standing)):
             # A right but slow prerequisite must not cost this one.
-            best = run_with(everything)
-        elif best.usable and not best.right:
-            for plan in plans[1:]:
-                run = run_with(plan)
-                best = max(best, run, key=batch.progress)
-                if run.right or run.stopped:
-                    break
-            # Rounding never explains an error or a wrong shape, which a lenient reference may hide.
-            if not best.right and exact not in plans and batch.is_well_formed(best):
-                run = run_with(exact)
-                best = run if run.right else best
-        return replace(best, broken=broken)
+            return run_with(everything)
+        if best.right or not best.usable:
+            return best
+        others = [*islice(self._plans(broken), _MAX_PLANS), self._cautious(check, Standing.QUIRKY)]
+        plans = [first] if settled else list(dict.fromkeys(others))
+        for plan in plans[1:]:
+            run = run_with(plan)
+            best = max(best, run, key=batch.progress)
+            if run.right or run.stopped:
+                break
+        exact = self._cautious(check, Standing.QUIRKY, Standing.ROUNDED)
+        # Rounding never explains an error or a wrong shape, which a lenient reference may hide.
+        if not best.right and exact not in plans and batch.is_well_formed(best):
+            run = run_with(exact)
+            return run if run.right else best
+        return best
+
+    def _cautious(self, check: Check, *doubtful: Standing) -> Plan:
+        """References for the broken prerequisites, and for those of these standings too."""
+        replaced = {*self.broken(check), *self._standing(*doubtful)}.intersection(check.needs)
+        # An answer may call more than it needs, as a loop that prints its accuracy does.
+        unneeded = self._wrong().difference(check.needs)
+        return Plan(self._functions(check, replaced), self._functions(check, unneeded))
 
     def broken(self, check: Check) -> Ids:
         """The prerequisites that failed, or that call one that did."""
-        wrong, needs = self._wrong(), self._functions(check, check.needs)
-        return tuple(need for need in needs if wrong & {need, *self.lab.check(need).needs})
+        wrong = self._wrong()
+        failed = [need for need in check.needs if wrong & {need, *self.lab.check(need).needs}]
+        return self._functions(check, failed)
 
     def _wrong(self) -> set[str]:
         return self._standing(Standing.WRONG, Standing.UNUSABLE)

@@ -43,7 +43,6 @@ class Channel:
         pid, self._socket = launcher.next_worker()
         self._socket.settimeout(_WAIT_SECONDS)
         self._process = psutil.Process(pid)
-        self._most_resident = launcher.most_resident_bytes()
         self._buffer = bytearray()
         self._polled_at, self._idle_polls, self._cpu = time.monotonic(), 0, 0.0
         self._judge_start = time.process_time()
@@ -121,7 +120,7 @@ class Channel:
     def _enforce_memory(self) -> None:
         """Only Linux refuses an allocation past the limit. This holds anywhere."""
         with suppress(psutil.Error):
-            if self._process.memory_info().rss > self._most_resident:
+            if self._process.memory_info().rss > self._launcher.most_resident_bytes:
                 raise Stopped(OUT_OF_MEMORY)
 
     def _poll(self) -> bool:

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,8 +82,9 @@ class Launcher:
         self._control.sendall(b".")
         return Ending(*protocol.ENDING.unpack(self._control.recv(protocol.ENDING.size)))
 
+    @cached_property
     def most_resident_bytes(self) -> int:
-        """A worker's allowance, on top of what it shares with the fork server."""
+        """A worker's allowance, on top of what it shares with the fork server, once that is up."""
         return psutil.Process(self._server.pid).memory_info().rss + self._memory
 
     def scratch_bytes(self) -> int:
