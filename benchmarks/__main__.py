@@ -1,4 +1,4 @@
-"""Speed and memory, side by side with stock otter: python -m benchmarks [PART...]"""
+"""Speed and memory, side by side with stock otter: python -m benchmarks [LAB or PART]..."""
 
 import compileall
 import csv
@@ -6,40 +6,32 @@ import json
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import sysconfig
 import tempfile
 import time
 from pathlib import Path
 
-import nbclient
-import nbformat
-
-import labkit
 from autograder.judging.pool import available_cores
 from autograder.labs.build import build
 from autograder.labs.folders import bundled
 from autograder.labs.prepare import prepare
+from autograder.labs.scaffold import EXAMPLE
 from autograder.settings import Settings
 from benchmarks import classes, stock
-from benchmarks.measure import TOOLS, Command, seconds, seconds_and_megabytes
+from benchmarks.measure import TOOLS, Command, busy, seconds, seconds_and_megabytes
 
 NEURONLAB = TOOLS / "neuronlab"
 STOCK_SAMPLE = 30  # one of each mix of mistakes, imports and plots
 
-_TIME_CHECKS = """
-import json, statistics, timeit
-times = {{q: timeit.repeat(lambda: grader.check(q, globals()), number=1, repeat=9) for q in {ids}}}
-print(json.dumps({{question: statistics.median(each) for question, each in times.items()}}))
-"""
+LABS = bundled() | {EXAMPLE.name: EXAMPLE}  # the example is the one lab that uses pandas
 
 
 class Bench:
     def __init__(self, lab: str, folder: Path) -> None:
         self.lab, self.folder = lab, folder / lab
         self.folder.mkdir()
-        self.built = build(prepare(bundled()[lab], Settings()))
+        self.built = build(prepare(LABS[lab], Settings()))
         self.worked = classes.executed(self.built)
         self.archive = stock.generate(self.built, self.folder / "stock")
 
@@ -49,7 +41,7 @@ class Bench:
 
     def grade(self, path: Path, *options: str | int) -> Command:
         shutil.rmtree(self.folder / "out", ignore_errors=True)
-        return [NEURONLAB, "grade", self.lab, path, "--out", self.folder / "out", *options]
+        return [NEURONLAB, "grade", LABS[self.lab], path, "--out", self.folder / "out", *options]
 
     def results(self) -> dict[str, bytes]:
         return {p.parent.name: p.read_bytes() for p in self.folder.glob("out/*/results.json")}
@@ -76,13 +68,6 @@ class Bench:
         self.say(f"1,000: {1000 / ours:.1f} s, {ours:.1f}/s")
         self.say(f"  otter {theirs:.3f}/s: {ours / theirs:.0f}x")
 
-    def record(self) -> None:
-        folder, out = self.new_class(1000), self.folder / "out"
-        seconds(self.grade(folder), self.folder)
-        late: Command = [NEURONLAB, "grade", self.lab, folder / "00000.ipynb", "--out", out]
-        self.say(f"one late file into 1,000: {seconds(late, self.folder, 3):.2f} s")
-        self.say(f"report on 1,000: {seconds([NEURONLAB, 'report', out], self.folder, 3):.2f} s")
-
     def scale(self) -> None:
         for size in (1000, 10_000):
             took, memory = seconds_and_megabytes(self.grade(self.new_class(size)), self.folder, 0.5)
@@ -93,13 +78,8 @@ class Bench:
         seconds(self.grade(folder, "--jobs", 1), self.folder)
         clean, spoilt = self.results(), classes.spoil(folder)
         for jobs, rivals in ((available_cores(), 0), (7, 2 * available_cores())):
-            spin = [sys.executable, "-c", "while True: pass"]
-            busy = [subprocess.Popen(spin) for _ in range(rivals)]
-            try:
+            with busy(rivals):
                 took = seconds(self.grade(folder, "--jobs", jobs), self.folder)
-            finally:
-                for process in busy:
-                    process.kill()
             with (self.folder / "out" / "gradebook.csv").open(encoding="utf-8-sig") as gradebook:
                 rows = len(list(csv.DictReader(gradebook)))
             changed = {name for name, text in self.results().items() if text != clean[name]}
@@ -108,31 +88,19 @@ class Bench:
                 f"{len(changed - spoilt)} other results changed"
             )
 
-    def commands(self) -> None:
-        for command in ("--help", f"build {self.lab}", f"verify {self.lab}"):
-            self.say(f"{command}: {seconds([NEURONLAB, *command.split()], self.folder, 3):.2f} s")
-        cell = _TIME_CHECKS.format(ids=[check.id for check in self.built.lab.checks])
-        notebook = nbformat.reads(classes.with_cells(self.built.solution, [cell]).decode(), 4)
-        nbclient.NotebookClient(notebook, resources={"metadata": {"path": labkit.HOME}}).execute()
-        times = json.loads(notebook.cells[-1].outputs[0].text)
-        slowest, median = max(times, key=times.get), statistics.median(times.values())
-        self.say(f"check: median {median:.3f} s, slowest {times[slowest]:.3f} s ({slowest})")
-
     def say(self, line: str) -> None:
         print(f"{self.lab:11}{line}", flush=True)
 
 
 def main(words: list[str]) -> None:
     """Each word is a lab or a part. With none of a kind, all of that kind run."""
-    every_part = ["one", "thousand", "record", "commands", "scale", "trouble"]
-    if unknown := set(words) - {*every_part, *bundled()}:
-        sys.exit(
-            f"Unknown: {', '.join(unknown)}. Choose from {', '.join([*every_part, *bundled()])}."
-        )
+    every_part = ["one", "thousand", "scale", "trouble"]
+    if unknown := set(words) - {*every_part, *LABS}:
+        sys.exit(f"Unknown: {', '.join(unknown)}. Choose from {', '.join([*every_part, *LABS])}.")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for stock otter too
     compileall.compile_dir(sysconfig.get_path("purelib"), quiet=2)
-    for lab in [word for word in words if word in bundled()] or bundled():
+    for lab in [word for word in words if word in LABS] or LABS:
         with tempfile.TemporaryDirectory() as folder:
             bench = Bench(lab, Path(folder))
             for part in [word for word in words if word in every_part] or every_part:

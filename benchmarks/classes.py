@@ -3,12 +3,13 @@
 import json
 import random
 import re
+import tempfile
 from pathlib import Path
+from typing import Any
 
 import nbclient
 import nbformat
 
-import labkit
 from autograder.labs.build import Built
 from autograder.labs.samples import common_mistake, with_answers
 from labkit.checking.declare import Lab
@@ -41,10 +42,10 @@ TROUBLE = ["while True: pass", "import ctypes; ctypes.string_at(0)", "hog = np.o
 
 def executed(built: Built) -> bytes:
     """The solution as a student would save it: with its outputs, and the kit in its first cell."""
-    notebook = nbformat.reads(built.solution.decode(), as_version=4)
-    resources = {"metadata": {"path": str(labkit.HOME)}}
-    nbclient.NotebookClient(notebook, resources=resources).execute()
-    return built.alone(nbformat.writes(notebook).encode())
+    notebook = nbformat.reads(built.alone(built.solution).decode(), as_version=4)
+    with tempfile.TemporaryDirectory() as folder:
+        nbclient.NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
+    return nbformat.writes(notebook).encode()
 
 
 def with_cells(notebook: bytes, sources: list[str]) -> bytes:
@@ -57,15 +58,11 @@ def with_cells(notebook: bytes, sources: list[str]) -> bytes:
 
 
 def with_report(notebook: bytes, lab: Lab, top: str, line: str) -> bytes:
-    """The line goes into the first answer that has a loop, just before it returns."""
+    """The line goes into the first answer that has a loop, or else the first, before it returns."""
     document = json.loads(notebook)
-    for cell in document["cells"]:
-        source = "".join(cell["source"])
-        if "\n    for " in source and any(f"def {name}(" in source for name in lab.names):
-            cell["source"] = f"{top}\n" + source.replace(
-                "\n    return", f"\n    {line}\n    return"
-            )
-            break
+    cell = max(_answers(document, lab), key=lambda cell: "\n    for " in "".join(cell["source"]))
+    source = "".join(cell["source"]).replace("\n    return", f"\n    {line}\n    return")
+    cell["source"] = f"{top}\n{source}"
     return json.dumps(document, indent=1).encode()
 
 
@@ -73,8 +70,7 @@ def with_slip(notebook: bytes, lab: Lab, draw: random.Random) -> bytes:
     document = json.loads(notebook)
     places = [
         (cell["source"], index, slip)
-        for cell in document["cells"]
-        if any(f"def {name}(" in "".join(cell["source"]) for name in lab.names)
+        for cell in _answers(document, lab)
         for index, line in enumerate(cell["source"])
         for slip in SLIPS
         if slip[0] in line and re.match(r" +(return |[\w, ]+ = )", line)
@@ -82,6 +78,12 @@ def with_slip(notebook: bytes, lab: Lab, draw: random.Random) -> bytes:
     lines, index, slip = draw.choice(places)
     lines[index] = lines[index].replace(*slip, 1)
     return json.dumps(document, indent=1).encode()
+
+
+def _answers(document: dict[str, Any], lab: Lab) -> list[dict[str, Any]]:
+    """The cells that define the lab's functions."""
+    cells = document["cells"]
+    return [c for c in cells if any(f"def {name}(" in "".join(c["source"]) for name in lab.names)]
 
 
 def write_class(built: Built, worked: bytes, folder: Path, size: int) -> Path:

@@ -4,7 +4,8 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -37,6 +38,18 @@ def seconds_and_megabytes(command: Command, cwd: Path, interval: float) -> tuple
     if process.returncode:
         sys.exit(f"{command} failed")
     return time.perf_counter() - start, peak / 2**20
+
+
+@contextmanager
+def busy(count: int) -> Iterator[None]:
+    """Beside so many processes that take all the CPU that they can get."""
+    rivals = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
 
 
 def _memory(process: psutil.Process) -> int:

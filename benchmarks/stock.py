@@ -11,6 +11,7 @@ from pathlib import Path
 
 from autograder.judging.pool import available_cores
 from autograder.labs.build import Built
+from autograder.labs.handouts import PLOTS
 from autograder.labs.otter_tests import otter_test
 from benchmarks.measure import TOOLS, seconds
 
@@ -22,7 +23,8 @@ def generate(built: Built, folder: Path) -> Path:
         (folder / "tests" / f"{check.id}.py").write_text(
             otter_test(built.lab.explaining(check.id), True)
         )
-    seconds([TOOLS / "otter", "generate", "--no-requirements", "labkit", "checks"], folder)
+    files = ["labkit", "checks", *(name for name in built.lab.handouts if name != PLOTS)]
+    seconds([TOOLS / "otter", "generate", "--no-requirements", *files], folder)
     return folder / "autograder.zip"
 
 
