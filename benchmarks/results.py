@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode, urljoin, urlsplit
 
 import msgspec
 
@@ -80,7 +80,7 @@ class Browser:
             "Content-Type": "application/x-www-form-urlencoded",
         }
         body = urlencode(form) if form else None
-        connection.request("POST" if form else "GET", self.url.path + path, body, headers)
+        connection.request("POST" if form else "GET", urljoin(self.url.path, path), body, headers)
         with connection.getresponse() as response:
             page = response.read().decode()
         self.times[kind].append(time.perf_counter() - start)
