@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from labkit.checking.check import Case, Part, Wrong
 from labkit.checking.declare import Cases, Lab, Mistake, Question, Written, changed
 from labkit.checking.rules import any_letter, right_letter
+from labkit.importing import import_otter
 from labkit.starting import HOME, require
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ def open_lab(lab: str) -> Grader:
             "beside this notebook, and run this cell again."
         )
     require({})
+    import_otter()
     from labkit.grader import Grader
 
     return Grader(checks)
