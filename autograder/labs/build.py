@@ -6,13 +6,10 @@ import sys
 import tempfile
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib.metadata import packages_distributions
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import otter.assign
-from otter.assign.utils import AssignNotebookFormatException
 
 import labkit
 from autograder.answer_cells import answer_cell
@@ -24,10 +21,11 @@ from autograder.labs.handouts import PLOTS, Contents
 from autograder.labs.lesson import CLOSING, lesson
 from autograder.labs.master import Cell
 from autograder.labs.otter_tests import otter_test
-from autograder.labs.packages import import_names, with_dependencies
+from autograder.labs.packages import import_names, installed_in, with_dependencies
 from autograder.labs.packing import TEMPLATES, kit_code, set_up_cell, template, with_kit, zipped
 from autograder.labs.prepare import PreparedLab
 from autograder.settings import FILE_NAME
+from labkit.importing import import_otter
 from labkit.starting import HANDOUTS
 
 _ASSIGN_CONFIG = """\
@@ -60,9 +58,7 @@ class Built:
     def student_zip(self) -> bytes:
         """With the kit unpacked as well, for notebooks that do not carry it."""
         notebook = {f"{self.lab.name}.ipynb": self.alone(self.skeleton)}
-        return zipped(
-            self._kit() | self._filled_in(TEMPLATES / "student") | notebook | self._data()
-        )
+        return zipped(self._kit | self._filled_in(TEMPLATES / "student") | notebook | self._data())
 
     def autograder_zip(self) -> bytes:
         lab, name = self.lab, self.lab.name
@@ -103,7 +99,7 @@ class Built:
         return list(files)
 
     def refresh(self, assignments: Path) -> None:
-        generated = {f"{self.lab.name}.ipynb": self.skeleton} | self._generated() | self._data()
+        generated = {f"{self.lab.name}.ipynb": self.skeleton} | self._generated | self._data()
         for path in assignments.glob(f"checks/{self.lab.name}/*.py"):
             if path.relative_to(assignments).as_posix() not in generated:
                 path.unlink()
@@ -111,6 +107,7 @@ class Built:
             (assignments / name).parent.mkdir(parents=True, exist_ok=True)
             write_whole(assignments / name, content)
 
+    @cached_property
     def _generated(self) -> Contents:
         """What the notebook finds beside labkit. Several labs can share one folder."""
         lab = self.lab
@@ -122,8 +119,9 @@ class Built:
             files[f"pictures/{_plots_module(lab)}.py"] = lab.handouts[PLOTS]
         return files
 
+    @cached_property
     def _kit(self) -> Contents:
-        return _package(labkit.HOME, "labkit") | self._generated()
+        return _package(labkit.HOME, "labkit") | self._generated
 
     def _data(self) -> Contents:
         return {name: data for name, data in self.lab.handouts.items() if name != PLOTS}
@@ -133,7 +131,7 @@ class Built:
         data = {f"{HANDOUTS}/{name}": content for name, content in self._data().items()}
         # One of the names that a package provides is enough to tell that it is there.
         packages = {import_names([one])[-1]: one for one in self.lab.declared.packages}
-        return kit_code(self._kit() | data, packages)
+        return kit_code(self._kit | data, packages)
 
     def _filled_in(self, folder: Path) -> Contents:
         """The templates, with the lab's packages in the guide and in the requirements."""
@@ -145,6 +143,10 @@ class Built:
 
 def build(lab: PreparedLab) -> Built:
     """Runs `otter assign` on the lab's lesson."""
+    import_otter()
+    import otter.assign
+    from otter.assign.utils import AssignNotebookFormatException
+
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         master = folder / "master.ipynb"
@@ -233,8 +235,7 @@ def _shared_code(lab: PreparedLab, own: Contents) -> Contents:
     for file, package in handouts.imported_by(loaded):
         if package not in there:
             there.add(package)
-            ours = set(packages_distributions().get(package, ())) <= {"neuronlab"}
-            if not (ours and (home / package).is_dir()):
+            if not (home / package).is_dir() or package in installed_in(home):
                 raise Problem(
                     f"{lab.folder / file} imports {package}, which Gradescope would not have. "
                     "List it in Lab(..., packages=[...]), or move it into the lab's folder."

@@ -114,12 +114,7 @@ def observed(
         outcomes = [Outcome(o.value, o.error and as_known(o.error)) for o in outcomes]
         if _is_telling(check, outcomes) and not _reorders(check, namespace):
             variants.append(outcomes)
-            found = (
-                trace(check.public(), namespace, _SECONDS, sizes_only=True).findings
-                if check.parameters
-                else ()
-            )
-            by_size |= any(one.kind in MISLEADING for one in found)
+            by_size = by_size or (bool(check.parameters) and _is_a_wrong_size(check, namespace))
     return KnownMistake(
         mistake.id,
         mistake.explanation,
@@ -129,6 +124,11 @@ def observed(
         variants,
         by_size,
     )
+
+
+def _is_a_wrong_size(check: Check, namespace: Namespace) -> bool:
+    findings = trace(check.public(), namespace, _SECONDS, sizes_only=True).findings
+    return any(one.kind in MISLEADING for one in findings)
 
 
 def _reorders(check: Check, namespace: Namespace) -> bool:

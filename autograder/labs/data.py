@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from autograder.errors import Problem
@@ -20,8 +21,8 @@ def data_home(folder: Path) -> Path:
     """The lab's own folder is never written to: it may be installed, or under version control."""
     if not (folder / MAKE_DATA).is_file():
         return folder
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    home = cache / "neuronlab" / "data" / _digest(folder)
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    home = caches / "neuronlab" / "data" / _digest(folder)
     if not home.is_dir():
         _make(folder, home)
     return home
@@ -33,8 +34,15 @@ def _digest(folder: Path) -> str:
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder)
         if path.is_file() and path.suffix not in (".ipynb", ".pyc") and str(name)[0] != ".":
-            digest.update(os.fsencode(name) + path.read_bytes())
+            status = path.stat()
+            digest.update(os.fsencode(name) + _hashed(path, status.st_size, status.st_mtime_ns))
     return digest.hexdigest()[:16]
+
+
+@cache
+def _hashed(path: Path, *version: int) -> bytes:
+    """Each question asks where the data is, but a file is read again only if it has changed."""
+    return hashlib.sha256(path.read_bytes()).digest()
 
 
 def _make(folder: Path, home: Path) -> None:

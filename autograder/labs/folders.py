@@ -12,6 +12,7 @@ from types import ModuleType
 
 from autograder.errors import Problem, unknown
 from autograder.labs.data import data_home
+from autograder.labs.time_limit import TooSlow, time_limit
 from labkit.checking.declare import Lab
 
 QUESTIONS = "questions.py"
@@ -92,10 +93,11 @@ def authors_errors(folder: Path, question: str = "") -> Iterator[None]:
     """Turns a failure of the lab's own code into one line, which says where to look."""
     about = f", question {question}" if question else ""
     try:
-        yield
+        with time_limit():
+            yield
     except Problem as problem:
         raise Problem(f"{folder / QUESTIONS}{about}: {problem}") from None
-    except Exception as error:
+    except (Exception, TooSlow) as error:
         frames = [(one.filename, one.lineno) for one in traceback.extract_tb(error.__traceback__)]
         text = str(error)
         if isinstance(error, SyntaxError):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from autograder.labs.master import SOLUTION, Cell, Master
+from autograder.labs.master import Cell, Master
 from labkit.checking.check import Check
 from labkit.checking.declare import Written
 
@@ -25,8 +25,9 @@ class Section(NamedTuple):
 def section(master: Master, answers: Collection[str]) -> Section:
     """From a question's own heading, or else its prompt, up to the next heading or prompt."""
     cells = master.cells
-    own = [n for n, c in enumerate(cells) if any(master.answer(a) is c for a in answers)]
-    others = [n for n, cell in enumerate(cells) if n not in own and _is_answer(cell)]
+    numbers = {master.answer(name).number for name in answers}
+    own = [n for n, cell in enumerate(cells) if cell.number in numbers]
+    others = [n for n, cell in enumerate(cells) if n not in own and cell.is_answer]
     after = max((n for n in others if n < own[0]), default=-1)
     headed = [n for n in range(after + 1, own[0]) if cells[n].heading]
     # The heading with one # is the lab's.
@@ -45,7 +46,7 @@ def lesson(
     dropped: dict[str, tuple[str, ...]],
 ) -> list[Cell]:
     """`dropped` gives the names of the answers of each question that is dropped."""
-    slots = [[cell] for cell in master.cells]
+    slots, checked = [[cell] for cell in master.cells], CHECK_CALL.findall(master.code)
     asked: list[tuple[Section, Check | Written]] = [(section(master, c.names), c) for c in checks]
     in_words = ((section(master, [one.id]), one) for one in written)
     # With neither a heading nor points, a written answer is part of the question above it.
@@ -59,7 +60,7 @@ def lesson(
             slots[start][0] = replace(master.cells[start], source=text)
         else:
             slots[start].insert(0, Cell("markdown", f"### {title}"))
-        if isinstance(one, Check) and one.id not in CHECK_CALL.findall(master.code):
+        if isinstance(one, Check) and one.id not in checked:
             slots[answered].append(Cell("code", f'grader.check("{one.id}")'))
     for number in _dropped_cells(master, dropped):
         slots[number] = []
@@ -73,7 +74,7 @@ def _dropped_cells(master: Master, dropped: dict[str, tuple[str, ...]]) -> set[i
     doomed = {number for one in sections for number in range(one.start, one.end)}
     for number, cell in enumerate(cells):
         checks_one = set(CHECK_CALL.findall(cell.source)) & set(dropped)
-        if not _is_answer(cell) and (checks_one or cell.reads & gone):
+        if not cell.is_answer and (checks_one or cell.reads & gone):
             doomed.add(number)
             gone |= cell.sets
     needed: set[str] = set()
@@ -82,10 +83,6 @@ def _dropped_cells(master: Master, dropped: dict[str, tuple[str, ...]]) -> set[i
             doomed.discard(number)
             needed |= cell.reads
     return doomed
-
-
-def _is_answer(cell: Cell) -> bool:
-    return bool(cell.written or (cell.kind == "code" and SOLUTION.search(cell.source)))
 
 
 def _prompt(cells: list[Cell], answer: int) -> int:

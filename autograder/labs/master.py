@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ import numpy as np
 from autograder.answer_cells import LABEL, answer_cell
 from autograder.disk import to_text
 from autograder.errors import Problem
+from autograder.labs.time_limit import TooSlow, time_limit
 from labkit.running import names
 from labkit.running.guard import Guard, record_error
 from labkit.running.guarded import compiled
@@ -28,7 +30,7 @@ SOLUTION = re.compile(r"(?ms)^[ \t]*# ?BEGIN SOLUTION.*?# ?END SOLUTION|^[^\n]*#
 _BEFORE_HEADING = re.compile(r"(?ms)^```.*?^```|^(?=#{1,6} )")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Cell:
     """A text cell is cut before each heading, so that a question's section is whole cells."""
 
@@ -48,7 +50,11 @@ class Cell:
     def reads(self) -> set[str]:
         return set().union(*map(free_names, self.statements))
 
-    @property
+    @cached_property
+    def is_answer(self) -> bool:
+        return bool(self.written or (self.kind == "code" and SOLUTION.search(self.source)))
+
+    @cached_property
     def heading(self) -> re.Match[str] | None:
         return HEADING.match(self.source) if self.kind == "markdown" else None
 
@@ -61,6 +67,14 @@ class Master:
             self.cells = [piece for pair in enumerate(saved, 1) for piece in _pieces(*pair)]
         except (ValueError, KeyError, TypeError):
             raise Problem(f"{self.path} is not a notebook. Save it again from Jupyter.") from None
+        self._written = {cell.written: cell for cell in reversed(self.cells) if cell.written}
+        # The last of each name. One in a solution wins, since a stub may come before or after.
+        self._definitions = {
+            name: (cell, statement)
+            for cell in sorted(self.cells, key=lambda cell: cell.is_answer)
+            for statement in cell.statements
+            for name in names.bound(statement)
+        }
 
     @property
     def code(self) -> str:
@@ -72,24 +86,26 @@ class Master:
         return [one.name for one in bare if isinstance(one, ast.FunctionDef)]
 
     def definition(self, name: str) -> tuple[Cell, ast.stmt]:
-        """Where an answer is given: in a solution if there is one, since a stub may come first."""
-        found = [(c, one) for c in self.cells for one in c.statements if name in names.bound(one)]
-        if not found:
+        if name not in self._definitions:
             raise Problem(f"{self.path.name} does not define {name}. Add it, or mend `asks`.")
-        return max(reversed(found), key=lambda pair: bool(SOLUTION.search(pair[0].source)))
+        return self._definitions[name]
 
     def answer(self, name: str) -> Cell:
         """The cell in which students give it, in words or in code."""
-        return next((c for c in self.cells if c.written == name), None) or self.definition(name)[0]
+        return self._written.get(name) or self.definition(name)[0]
 
     def uses(self, answers: Collection[str], others: Collection[str]) -> set[str]:
         """Which of the other answers these need, directly or through the master's helpers."""
-        defined = set().union(*(cell.sets for cell in self.cells))
+        return self.reached(answers, others).intersection(others).difference(answers)
+
+    def reached(self, answers: Collection[str], ends: Collection[str] = ()) -> set[str]:
+        """These, and all of the master's that they need. What `ends` need is not followed."""
         reached = list(answers)
         for name in reached:
-            if name in answers or name not in others:
-                reached += sorted(free_names(self.definition(name)[1]) & defined - {*reached})
-        return set(reached).intersection(others).difference(answers)
+            if name in answers or name not in ends:
+                read = free_names(self.definition(name)[1]).difference(reached)
+                reached += read & self._definitions.keys()
+        return set(reached)
 
     def run(self, packages: Collection[str]) -> Namespace:
         """As the grader runs a submission: the same seeds, and no pictures."""
@@ -102,10 +118,10 @@ class Master:
             statements = [one for one in cell.statements if "open_lab" not in names.read(one)]
             label = remember(f"{self.path.name} cell {cell.number}", cell.source)
             try:
-                with redirect_stdout(io.StringIO()):
+                with redirect_stdout(io.StringIO()), time_limit():
                     exec(compiled(statements, label), namespace)
                 failures = guard.take_notes()
-            except Exception as raised:
+            except (Exception, TooSlow) as raised:
                 failures = [record_error(raised)]
             if failures:
                 line = f", line {failures[0].line}" if failures[0].line else ""

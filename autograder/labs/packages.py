@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from importlib import metadata
+from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 
@@ -23,6 +24,12 @@ def with_dependencies(requirements: Iterable[str]) -> list[str]:
             if applies and needed.name not in wanted:
                 wanted.append(needed.name)
     return list(import_names(wanted))
+
+
+def installed_in(folder: Path) -> set[str]:
+    """The names that other projects' packages provide from there."""
+    others = (one for one in metadata.distributions(path=[str(folder)]) if one.name != "neuronlab")
+    return {name for one in others for name in _provided(one)}
 
 
 def _installed(text: str) -> metadata.Distribution:

@@ -35,8 +35,7 @@ def proofread(master: Master, lab: Lab) -> None:
     ids = [question.id for question in lab.questions]
     names = [name for question in lab.questions for name in question.names]
     helpers = [name for question in lab.questions for name in question.helpers]
-    defined = set().union(*(cell.sets for cell in master.cells))
-    steps = {step for name in defined for step in master.uses(names, [name])}
+    graded = master.reached(names).union(helpers)
     for cell in master.cells:
         place = f"{master.path}, cell {cell.number}"
         for id in CHECK_CALL.findall(cell.source) if cell.kind == "code" else ():
@@ -44,7 +43,7 @@ def proofread(master: Master, lab: Lab) -> None:
                 raise Problem(
                     f"{place}: it checks {id}, which is no question. {_DECLARE.format(id)}"
                 )
-        if cell.kind == "code" and (name := _ungraded(cell, {*names, *helpers, *steps})):
+        if cell.kind == "code" and (name := _ungraded(cell, graded)):
             raise Problem(f"{place}: nothing grades {name}. {_DECLARE.format(name)}")
     _proofread_written(master, lab.written_ids)
     for name in names:

@@ -17,21 +17,20 @@ def with_answers(notebook: bytes, names: tuple[str, ...], answers: list[str]) ->
     cells = [cell for cell in document["cells"] if cell["cell_type"] == "code"]
     for cell in cells:
         source = "".join(cell["source"])
-        here = [name for name in names if _defines(source, name)]
-        if new := [answer for answer in answers if any(_defines(answer, name) for name in here)]:
-            replaced = [name for name in here if any(_defines(answer, name) for answer in new)]
-            kept = _statements_without(source, replaced)
+        here = _defined(source).intersection(names)
+        if new := [answer for answer in answers if _defined(answer) & here]:
+            kept = _statements_without(source, here & _defined("\n".join(new)))
             cell["source"] = "\n".join([*kept, *new]).splitlines(keepends=True)
     return json.dumps(document, indent=1).encode()
 
 
-def _defines(source: str, name: str) -> bool:
-    return bool(re.search(rf"^(def {name}\(|{name} =)", source, re.MULTILINE))
+def _defined(source: str) -> set[str]:
+    return set(map("".join, re.findall(r"(?m)^(?:def (\w+)\(|(\w+) =)", source)))
 
 
-def _statements_without(source: str, names: list[str]) -> list[str]:
+def _statements_without(source: str, names: set[str]) -> list[str]:
     statements = (ast.get_source_segment(source, node) or "" for node in ast.parse(source).body)
-    return [text for text in statements if not any(_defines(text, name) for name in names)]
+    return [text for text in statements if not _defined(text) & names]
 
 
 def common_mistake(lab: Lab, draw: random.Random) -> str:

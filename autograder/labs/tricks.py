@@ -27,7 +27,8 @@ def tricks(lab: PreparedLab, solution: str, skeleton: str) -> Iterator[Trick]:
         lines += (f"def {c.names[0]}(*args): return fixed[{n}]" for n, c in enumerate(aimed))
         yield Trick(f"a constant that fits case {index + 1}", aimed, "\n".join(lines))
     for stub in functions:
-        callers = [c for c in functions if c is not stub and _arguments(c, stub) is not None]
+        # A reference stands in only for a prerequisite, so no other stub has anything to give.
+        callers = [c for c in functions if stub.id in c.needs and _arguments(c, stub) is not None]
         lines = [skeleton]
         for check in callers:
             head = f"def {check.names[0]}({', '.join(check.parameters)}):"

@@ -165,6 +165,25 @@ def test_an_authors_slip_gets_one_line(lab, slip):
     assert not (lab.parent / "dist").exists()
 
 
+ENDLESS = {
+    "generator": ("questions.py", "random.uniform(-5, 25, n)", "next(x for x in iter(int, 1) if x)", "questions.py, line 22, question standardized"),
+    "solution": ("rain.ipynb", "return above /", "while True: pass\n    return above /", "question standardized"),
+    "mistake": ("questions.py", '"return (celsius -', '"while True: pass", "return (celsius -', "question standardized"),
+    "master": ("rain.ipynb", "weather.head()", "while True: pass", "rain.ipynb, cell 2"),
+}  # fmt: skip
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("part", ENDLESS)
+def test_an_authors_code_that_never_ends_is_stopped(lab, monkeypatch, part):
+    file, old, new, place = ENDLESS[part]
+    monkeypatch.setattr("autograder.labs.time_limit.SECONDS", 2)
+    change(lab / file, old, new)
+    (line,) = neuronlab("build", "./rain", cwd=lab.parent, expect=1).stderr.splitlines()
+    assert place in line
+    assert "still running after 2 seconds" in line
+
+
 def test_a_bare_name_never_loads_a_folder_nearby(lab):
     write(lab, {"questions.py": "open('ran', 'w')"})
     assert "write ./rain" in neuronlab("build", "rain", cwd=lab.parent, expect=1).stderr
