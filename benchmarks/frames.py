@@ -19,6 +19,7 @@ from IPython.utils.capture import capture_output
 from autograder.labs.folders import bundled, inside
 from autograder.labs.prepare import prepare
 from autograder.settings import Settings
+from labkit.importing import import_otter
 
 MOVES = 9
 
@@ -56,10 +57,16 @@ def milliseconds(control: Any) -> Iterator[float]:
         yield 1000 * spent
 
 
+def summary(control: Any) -> str:
+    times, mark = list(milliseconds(control)), "*" if isinstance(control, widgets.Dropdown) else ""
+    return f"{control.description}{mark} {median(times):.0f}/{max(times):.0f}"
+
+
 if __name__ == "__main__":
-    print("Median CPU ms of a frame")
+    import_otter()  # as the first cell does
+    print("CPU ms of a frame: median/slowest. A * marks a dropdown, which is not dragged.")
     for lab in bundled():
         with inside(bundled()[lab]):
             for source, controls in explorers(lab):
-                times = [f"{one.description} {median(milliseconds(one)):.0f}" for one in controls]
-                print(f"{lab:11}{source.removeprefix('plots.'):50}{', '.join(times)}")
+                times = ", ".join(map(summary, controls))
+                print(f"{lab:11}{source.removeprefix('plots.'):50}{times}")
