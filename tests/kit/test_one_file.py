@@ -159,3 +159,8 @@ def test_the_grader_skips_the_kit(dist, solution, tmp_path):
     graded = grade_class(tmp_path, files)
     assert "is the notebook of the xor lab" in graded.pop("other").summary
     assert [(one.score, one.summary.count("\n")) for one in graded.values()] == [(FULL, 0)] * 4
+
+
+def test_the_first_cell_skips_a_slow_parser_and_leaves_it_importable(dist, tmp_path):
+    after = "import sys; print('rfc3987_syntax' in sys.modules, 'jsonschema' in sys.modules)"
+    assert python(tmp_path, f"{set_up(dist)}\n{after}").stdout == "False True\n"
