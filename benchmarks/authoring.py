@@ -1,11 +1,11 @@
 """Wall time of `new`, `build` and `verify`: python -m benchmarks.authoring [LAB]..."""
 
+import json
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-import nbformat
 import numpy as np
 import pandas as pd
 
@@ -43,12 +43,12 @@ LAB = Lab("Scores", [question(n, z) for n, z in enumerate({starts})])
 def write_questions(folder: Path, count: int) -> None:
     """A lab whose questions have three mistakes each, and build on one another in runs of five."""
     starts = [f"score_{n - 1}(X, w)" if n % 5 else "X @ w" for n in range(count)]
-    text, code = nbformat.v4.new_markdown_cell, nbformat.v4.new_code_cell
-    cells = [text("# Scores"), code("import numpy as np")]
+    cells = [("markdown", "# Scores"), ("code", "import numpy as np")]
     for n, z in enumerate(starts):
-        cells += text(f"## Score {n}\n\nTake off half the mean."), code(_ANSWER.format(n=n, z=z))
+        cells += ("markdown", f"## Score {n}"), ("code", _ANSWER.format(n=n, z=z))
+    master = {"cells": [{"cell_type": kind, "source": source} for kind, source in cells]}
     folder.mkdir()
-    nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / f"{folder.name}.ipynb")
+    (folder / f"{folder.name}.ipynb").write_text(json.dumps(master))
     (folder / "questions.py").write_text(_QUESTIONS.format(starts=starts))
 
 

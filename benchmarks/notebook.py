@@ -10,6 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from jupyter_client.manager import start_new_kernel
@@ -34,7 +35,8 @@ def kernel(folder: str) -> Iterator[Run]:
     manager, client = start_new_kernel(cwd=folder, env=environment, stderr=subprocess.DEVNULL)
 
     def run(source: str) -> tuple[float, str]:
-        shown, start = [], time.perf_counter()
+        shown: list[Any] = []
+        start = time.perf_counter()
         client.execute_interactive(source, stop_on_error=False, output_hook=shown.append)
         texts = (message["content"].get("data", {}).get("text/plain", "") for message in shown)
         return time.perf_counter() - start, "".join(texts)
@@ -68,7 +70,7 @@ def wrong_cells(built: Built, draw: random.Random) -> dict[str, list[tuple[str, 
 def waits(built: Built, run: Run, runs: int, draw: random.Random) -> Iterator[tuple[str, float]]:
     """Works through the lab, with each question's right and wrong answers in a random order."""
     yield "first cell", run(code_of(built.alone(built.skeleton))[0])[0]
-    wrong, answer, checked = wrong_cells(built, draw), "", set()
+    wrong, answer, checked = wrong_cells(built, draw), "", set[str]()
     for cell in code_of(built.solution)[1:]:
         if not CHECK_CALL.match(cell):
             answer = cell if "SOLUTION" in cell else answer
