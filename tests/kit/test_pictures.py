@@ -132,6 +132,7 @@ def affected(notebook, solved, lab):
 
 
 @pytest.mark.parametrize("label", [label for label in PASSING if label not in ON_COLAB])
+@pytest.mark.slow
 def test_every_passing_answer_draws(dist, opened, label):
     work = PASSING[label]
     solved = solution_of(dist, work.lab)
@@ -172,6 +173,7 @@ FORMS = {
 
 
 @pytest.mark.parametrize("lab", lab_names())
+@pytest.mark.slow
 def test_awkward_types_give_the_same_pictures(opened, lab):
     plain = opened(lab)
     expected = {picture: plain.run(picture).png for picture in plain.pictures}
@@ -225,6 +227,7 @@ def test_a_given_function_that_was_overwritten_shows_no_traceback(opened):
         ("while len(z) > 100:", "Look for an endless or a slow loop in step"),
     ],
 )
+@pytest.mark.slow
 def test_an_endless_loop_is_stopped_with_one_message(opened, monkeypatch, loop, words):
     monkeypatch.setattr(answers, "SECONDS", 1)
     code = f"def step(z, theta=0):\n    {loop}\n        pass\n    return (z >= theta) * 1"

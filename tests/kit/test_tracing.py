@@ -69,6 +69,7 @@ def graded(tmp_path_factory, solution):
 
 
 @pytest.mark.parametrize("label", TRACED)
+@pytest.mark.slow
 def test_on_the_grader(graded, label):
     question = TRACED[label][0]
     assert graded[label].lost == [question]

@@ -276,6 +276,7 @@ pathlib.Path("unused.csv").touch()
 """
 
 
+@pytest.mark.slow
 def test_data_that_a_script_makes_is_shipped_without_the_script(tmp_path, lab):
     (lab / "weather.csv").rename(lab / "raw.csv")
     write(lab, {"make_data.py": MAKES_WEATHER})

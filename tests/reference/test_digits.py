@@ -114,6 +114,7 @@ METHODS = {
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_a_method_reaches_the_same_step_on_every_seed(method):
     fit, steps = METHODS[method]
     assert {steps_reached(fit, seed) for seed in range(10)} == {steps}
