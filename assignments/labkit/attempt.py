@@ -93,9 +93,8 @@ class StoredCheck:
         """Fails with the one message that all cases together give."""
         self.verdict = self.verdict or attempt(self._check, namespace)
         if not self.verdict.passed[case][slot]:
-            raise AssertionError(
-                f"{feedback(self._check, self.verdict)}\n"
-            )  # otter strips a final quote
+            # Without the newline, otter would strip a final quote.
+            raise AssertionError(f"{feedback(self._check, self.verdict)}\n")
 
 
 def _tupled(data: dict[str, Any]) -> dict[str, Any]:

@@ -114,7 +114,7 @@ def observed(
         outcomes = [Outcome(o.value, o.error and as_known(o.error)) for o in outcomes]
         if _is_telling(check, outcomes) and not _reorders(check, namespace):
             variants.append(outcomes)
-            by_size = by_size or (bool(check.parameters) and _is_a_wrong_size(check, namespace))
+            by_size = by_size or _is_a_wrong_size(check, namespace)
     return KnownMistake(
         mistake.id,
         mistake.explanation,
@@ -127,6 +127,8 @@ def observed(
 
 
 def _is_a_wrong_size(check: Check, namespace: Namespace) -> bool:
+    if not check.parameters:
+        return False
     findings = trace(check.public(), namespace, _SECONDS, sizes_only=True).findings
     return any(one.kind in MISLEADING for one in findings)
 

@@ -22,8 +22,8 @@ def named(question: Question, master: Master) -> Question:
     for field in ("hints", "needs", "mistakes", "gives"):
         if not isinstance(getattr(question, field), list | tuple):
             raise Problem(f"`{field}` has to be a list. Put [] round it.")
-    _, statement = master.definition(question.names[0] or question.id)
     in_master = question.names[0] or question.id
+    _, statement = master.definition(in_master)
     if isinstance(statement, ast.FunctionDef):
         for node in ast.walk(statement.args):
             if isinstance(node, ast.arg):
@@ -32,8 +32,9 @@ def named(question: Question, master: Master) -> Question:
         if question.asks and not question.is_function:
             raise Problem(f'{question.asks} is a function. Write asks="{in_master}".')
     question = replace(question, asks=question.asks or in_master)
-    heading = section(master, question.names).heading
-    return replace(question, title=question.title or (heading[2] if heading else question.id))
+    return replace(
+        question, title=question.title or _heading(master, question.names) or question.id
+    )
 
 
 def titled(written: Written, master: Master) -> Written:
@@ -45,8 +46,12 @@ def titled(written: Written, master: Master) -> Written:
             f"{master.path.name} has no cell for this answer. Under its prompt, add a text cell "
             f"that begins **Your answer ({written.id}):** and goes on with the model answer."
         )
-    heading = section(master, [written.id]).heading
-    return replace(written, title=written.title or (heading[2] if heading else written.id))
+    return replace(written, title=written.title or _heading(master, [written.id]) or written.id)
+
+
+def _heading(master: Master, answers: Sequence[str]) -> str:
+    heading = section(master, answers).heading
+    return heading[2] if heading else ""
 
 
 def _check_id_and_points(question: Question | Written) -> None:

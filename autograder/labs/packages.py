@@ -1,6 +1,7 @@
 """From a lab's list of packages to the names that are imported."""
 
 from collections.abc import Iterable
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -32,6 +33,7 @@ def installed_in(folder: Path) -> set[str]:
     return {name for one in others for name in _provided(one)}
 
 
+@cache
 def _installed(text: str) -> metadata.Distribution:
     try:
         return metadata.distribution(Requirement(text).name)
@@ -42,6 +44,7 @@ def _installed(text: str) -> metadata.Distribution:
         ) from None
 
 
+@cache
 def _provided(distribution: metadata.Distribution) -> list[str]:
     tops = {path.parts[0].removesuffix(".py") for path in distribution.files or ()}
     return sorted(top for top in tops if top.isidentifier() and top != "__pycache__")

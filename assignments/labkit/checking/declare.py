@@ -42,9 +42,8 @@ class Question:
     hints: Sequence[str] = ()
     gives: Sequence[Part] = ()
     reference: Callable[..., Any] | None = None  # by default, the master's solution
-    needs: Sequence[
-        str
-    ] = ()  # earlier questions that an answer may call, though the solution need not
+    # Earlier questions that an answer may call, though the solution need not.
+    needs: Sequence[str] = ()
     helpers: dict[str, Callable[..., Any]] = field(default_factory=dict)  # stand in along with it
     mistakes: Sequence[Mistake] = ()
     guessable: bool = False  # uploading again and again would reveal the answer
@@ -73,9 +72,7 @@ class Lab:
     title: str
     questions: Sequence[Question]
     written: Sequence[Written | str] = ()  # an id alone stands for Written(id)
-    given: dict[str, Callable[..., Any]] = field(
-        default_factory=dict
-    )  # more that `wrong` code may call
+    given: dict[str, Callable[..., Any]] = field(default_factory=dict)  # for `wrong` code to call
     packages: Sequence[str] = ()  # that answers may use besides numpy, as pip names them
 
     @property

@@ -181,9 +181,8 @@ class _Comparison:
             return Difference(Fault.FORM, got, expected)
         if not (first := self.first(items, wanted)):
             return None
-        if Counter(_labels(items)) == Counter(_labels(wanted)) and _labels(items) != _labels(
-            wanted
-        ):
+        labels, wanted_labels = _labels(items), _labels(wanted)
+        if labels != wanted_labels and Counter(labels) == Counter(wanted_labels):
             return Difference(Fault.ORDER, got, expected, "item")
         return first[1].inside(("item", first[0]))
 

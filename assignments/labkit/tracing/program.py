@@ -13,7 +13,7 @@ from typing import Any
 from labkit.running.deadline import OutOfTime
 from labkit.running.guarded import compiled
 from labkit.running.left_out import Namespace
-from labkit.running.names import read
+from labkit.running.names import own_statements, read
 from labkit.running.parsing import parse
 
 TICK = "__tick__"
@@ -87,6 +87,10 @@ def running(trees: Mapping[FunctionType, ast.FunctionDef], guarded: bool) -> Ite
     finally:
         for function, code in saved.items():
             function.__code__ = code
+
+
+def statements_in(tree: ast.FunctionDef) -> list[ast.stmt]:
+    return [one for line in tree.body for one in own_statements(line)]
 
 
 def parents_in(tree: ast.AST) -> dict[ast.AST, ast.AST]:

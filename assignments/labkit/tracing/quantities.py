@@ -26,8 +26,8 @@ MAX_NUMBERS = 300  # in one value
 _TOLERANCE = 1e-4
 
 
-class Print(NamedTuple):
-    """Enough of a value to know it again, as a fingerprint is."""
+class Fingerprint(NamedTuple):
+    """Enough of a value to know it again."""
 
     shape: Hashable
     total: float = 0  # a weighted sum of its numbers
@@ -52,18 +52,22 @@ def quantities_of(solution: Namespace, cases: list[Case]) -> list[Quantity]:
     for number, (_, events) in enumerate(runs):
         for node, round, value in events:
             values[node, round][number] = value
-    found: dict[tuple[Print | None, ...], Quantity] = {}
+    found: dict[tuple[Fingerprint | None, ...], Quantity] = {}
     for position, tree in enumerate(trees.values()):
         for node, name in _named(tree):
             rounds = [values[node, round] for round in range(ROUNDS) if (node, round) in values]
-            prints = [tuple(map(print_of, one)) for one in rounds]
-            pairs = zip(*prints[:2], strict=True) if len(prints) > 1 and not position else ()
+            fingerprints = [tuple(map(fingerprint_of, one)) for one in rounds]
+            pairs = (
+                zip(*fingerprints[:2], strict=True)
+                if len(fingerprints) > 1 and not position
+                else ()
+            )
             moves = (
                 bool(pairs)
                 and isinstance(rounds[0][0], np.ndarray)
                 and all(first != second for first, second in pairs)
             )
-            for round, key in enumerate(prints):
+            for round, key in enumerate(fingerprints):
                 old = found.get(key, Quantity([], rounds[round]))
                 if any(key):
                     found[key] = Quantity(
@@ -87,25 +91,25 @@ def _named(tree: ast.FunctionDef) -> Iterator[tuple[ast.AST, str]]:
 
 
 def _kept(value: Any) -> Any:
-    if isinstance(value, tuple) or not (one := print_of(value)):
+    if isinstance(value, tuple) or not (one := fingerprint_of(value)):
         return None
     small = _count(one) <= MAX_NUMBERS and len(str(one.shape)) <= 10 * MAX_NUMBERS
     return decode(encode(value)) if small else None
 
 
-def print_of(value: Any) -> Print | None:
+def fingerprint_of(value: Any) -> Fingerprint | None:
     """None for what is no data, such as a function."""
     if isinstance(value, np.ndarray | np.generic | float | int | list):
         with suppress(Exception):  # it is not all numbers
             numbers = np.asarray(value, float)
             flat, weights = numbers.ravel(), _weights(numbers.size)
             shape = numbers.shape if numbers.size != 1 else ()
-            return Print(shape, float(flat @ weights), float(abs(flat) @ weights))
+            return Fingerprint(shape, float(flat @ weights), float(abs(flat) @ weights))
     if value is None or callable(value) or isinstance(value, ModuleType | Iterator | LeftOut):
         return None
     with suppress(Exception):
         text = repr(encode(value, 5))
-        return None if "'opaque'" in text else Print(text)
+        return None if "'opaque'" in text else Fingerprint(text)
     return None
 
 
@@ -120,27 +124,27 @@ class Known:
     def __init__(self, quantities: list[Quantity], case: Case, number: int) -> None:
         args = [Quantity([], [arg] * (number + 1)) for arg in case.args or ()]
         self.names = {name for quantity in quantities for name in quantity.names}
-        self._exact: dict[Hashable, list[tuple[Print, Quantity]]] = defaultdict(list)
-        self._near: dict[int, list[Print]] = defaultdict(list)
+        self._exact: dict[Hashable, list[tuple[Fingerprint, Quantity]]] = defaultdict(list)
+        self._near: dict[int, list[Fingerprint]] = defaultdict(list)
         sizes = {size for arg in case.args or () for size in getattr(arg, "shape", ())}
         self._factors = {1.0, *sizes, *(1 / size for size in sizes if size)}
         for quantity in [*quantities, *args]:
-            if one := print_of(value := quantity.values[number]):
+            if one := fingerprint_of(value := quantity.values[number]):
                 self._exact[one.shape].append((one, quantity))
                 rows = (
                     [value.T, *value[:ROUNDS]]
                     if isinstance(value, np.ndarray) and value.ndim
                     else []
                 )
-                for near in filter(None, [one, *map(print_of, rows)]):
+                for near in filter(None, [one, *map(fingerprint_of, rows)]):
                     self._near[_count(near)].append(near)
 
-    def quantities(self, one: Print) -> list[Quantity]:
+    def quantities(self, one: Fingerprint) -> list[Quantity]:
         return [
             quantity for other, quantity in self._exact.get(one.shape, ()) if _equal(one, other)
         ]
 
-    def match(self, one: Print | None) -> Match:
+    def match(self, one: Fingerprint | None) -> Match:
         if not one or not _count(one) or self.quantities(one):  # an empty list has nothing wrong
             return Match.KNOWN
         scaled = (
@@ -153,11 +157,11 @@ class Known:
         return Match.PLAUSIBLE if any(scaled) else Match.UNKNOWN
 
 
-def _count(one: Print) -> int:
+def _count(one: Fingerprint) -> int:
     return math.prod(one.shape) if isinstance(one.shape, tuple) else -1
 
 
-def _equal(one: Print, other: Print, factor: float = 1) -> bool:
+def _equal(one: Fingerprint, other: Fingerprint, factor: float = 1) -> bool:
     slack = _TOLERANCE * one.size + 1e-9
     same_size = abs(one.size - abs(factor) * other.size) <= slack
     return same_size and math.isfinite(slack) and abs(one.total - factor * other.total) <= slack

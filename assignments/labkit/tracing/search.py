@@ -16,10 +16,7 @@ from labkit.tracing.edits.editor import Editor
 from labkit.tracing.program import Trees
 from labkit.tracing.quantities import Match
 from labkit.tracing.recording import record
-from labkit.tracing.steps import (
-    Step,
-    prints_of,
-)
+from labkit.tracing.steps import Step, fingerprints_of
 from labkit.tracing.subject import Reading, Subject
 
 MAX_LEADS = 3  # first edits from which a second one is looked for
@@ -44,21 +41,13 @@ class Candidate(NamedTuple):
 def candidates_for(subject: Subject, trees: Trees, reading: Reading) -> list[Candidate]:
     """The lines under suspicion first. A helper is edited only if its values are in doubt."""
     doubted = {step.function for step in reading.steps if step.doubtful}
-    values = dict(
-        zip(
-            (one.arg for one in trees[subject.answer].args.args),
-            subject.cases[0].args or (),
-            strict=False,
-        )
-    )
+    parameters = (one.arg for one in trees[subject.answer].args.args)
+    values = dict(zip(parameters, subject.cases[0].args or (), strict=False))
     candidates: list[Candidate] = []
     for function, tree in trees.items():
         failed_here = tree.lineno <= reading.failed_at <= (tree.end_lineno or 0)
         if function is subject.answer or tree in doubted or failed_here:
-            parents, editor = (
-                program.parents_in(tree),
-                Editor(tree, function.__globals__, values),
-            )
+            parents, editor = program.parents_in(tree), Editor(tree, function.__globals__, values)
             edits = list(editor.edits(subject.sizes_only))
             # Under the question's own names, the parameters are in its order.
             if function is subject.answer and set(values) != set(subject.check.parameters):
@@ -101,9 +90,8 @@ def next_mend(subject: Subject, first: Candidate) -> list[Candidate]:
     if subject.sizes_only or subject.passes(trees, None):
         return []
     reading = subject.read(trees)
-    return list(
-        filter(None, [first_mend(subject, trees, candidates_for(subject, trees, reading), reading)])
-    )
+    mend = first_mend(subject, trees, candidates_for(subject, trees, reading), reading)
+    return [mend] if mend else []
 
 
 def leads(subject: Subject, candidates: list[Candidate], reading: Reading) -> list[Candidate]:
@@ -120,10 +108,14 @@ def leads(subject: Subject, candidates: list[Candidate], reading: Reading) -> li
 def _progress(subject: Subject, trees: Trees) -> float:
     subject.tick(None)
     (_, case), known = subject.traced[0], subject.known[0]
-    ((outcome, events),) = record(trees, subject.namespace, [case], prints_of, subject.guarded)
-    prints = {one for event in events for one in event.value if one}
-    hits = {id(quantity) for one in prints for quantity in known.quantities(one)[:1]}
-    near = sum(known.match(one) is not Match.UNKNOWN for one in prints_of(outcome.value) if one)
+    ((outcome, events),) = record(
+        trees, subject.namespace, [case], fingerprints_of, subject.guarded
+    )
+    fingerprints = {one for event in events for one in event.value if one}
+    hits = {id(quantity) for one in fingerprints for quantity in known.quantities(one)[:1]}
+    near = sum(
+        known.match(one) is not Match.UNKNOWN for one in fingerprints_of(outcome.value) if one
+    )
     return len(hits) + near + sum(passes(subject.check, case, outcome))
 
 
@@ -138,7 +130,7 @@ def narrowed(subject: Subject, reading: Reading) -> Reading:
 
 
 def _mends_with_a_quantity(subject: Subject, step: Step) -> bool:
-    function = next(one for one, tree in subject.trees.items() if tree is step.function)
+    function = subject.function_of(step)
     if not isinstance(step.node, ast.expr):
         return False
     tree = program.with_node(

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from labkit.running.names import altered, bound, inner_statements, own_statements, read
-from labkit.tracing.program import Trees
-from labkit.tracing.quantities import Known, Match, Print, print_of
-from labkit.tracing.recording import Event
+from labkit.running.names import altered, bound, inner_statements, read
+from labkit.tracing.program import Trees, statements_in
+from labkit.tracing.quantities import Fingerprint, Known, Match, fingerprint_of
+from labkit.tracing.recording import ROUNDS, Event
 
-Prints = tuple[Print | None, ...]  # of one value, or of each item of a tuple
+Fingerprints = tuple[Fingerprint | None, ...]  # of one value, or of each item of a tuple
 
 
-def prints_of(value: Any) -> Prints:
+def fingerprints_of(value: Any) -> Fingerprints:
     several = isinstance(value, tuple) and not all(isinstance(item, int) for item in value)
-    return tuple(map(print_of, value)) if several else (print_of(value),)
+    return tuple(map(fingerprint_of, value)) if several else (fingerprint_of(value),)
 
 
 @dataclass(eq=False)
@@ -47,14 +47,14 @@ class Step:
 
 def steps_of(trees: Trees, runs: list[list[Event]], known: list[Known]) -> list[Step]:
     """In the order of the first run. A value is only as well known as it is in every run."""
-    values = [{(event.node, event.round): event.value for event in events} for events in runs]
+    values = list(map(_by_node_and_round, runs))
     computed = {one[2]: one for tree in trees.values() for one in _computed(tree)}
     reads = {node: read(node) for node in computed}
     answer, steps = next(iter(trees.values())), []
     latest: dict[tuple[Any, str], Step] = {}
     misfed: set[ast.AST] = set()  # helpers that were passed a doubtful value
     parameters = {one: tree for tree in trees.values() for one in tree.args.args}
-    for node, round, prints in runs[0]:
+    for node, round, fingerprints in runs[0]:
         if node not in computed and node not in parameters:
             continue
         each = (
@@ -71,7 +71,7 @@ def steps_of(trees: Trees, runs: list[list[Event]], known: list[Known]) -> list[
             continue
         if not isinstance(node, ast.AugAssign) and not reads[node]:
             match = max(match, Match.PLAUSIBLE)  # a constant is not wrong by itself
-        found = (one for each in filter(None, prints) for one in known[0].quantities(each))
+        found = (one for each in filter(None, fingerprints) for one in known[0].quantities(each))
         called = {name for quantity in found for name in quantity.names}
         if (same := known[0].names & {name.lower() for name in names}) and not same & called:
             match = min(match, Match.UNKNOWN if reads[node] else Match.PLAUSIBLE)  # another's name
@@ -82,8 +82,8 @@ def steps_of(trees: Trees, runs: list[list[Event]], known: list[Known]) -> list[
         if (
             step.match is Match.KNOWN
             and not altered(statement)
-            and prints[0]
-            and prints[0].size
+            and fingerprints[0]
+            and fingerprints[0].size
             and reads[node]
         ):
             for earlier in step.chain()[:-1]:
@@ -94,9 +94,13 @@ def steps_of(trees: Trees, runs: list[list[Event]], known: list[Known]) -> list[
     return steps
 
 
+def _by_node_and_round(events: list[Event]) -> dict[tuple[ast.AST, int], Any]:
+    return {(event.node, event.round): event.value for event in events}
+
+
 def _computed(tree: ast.FunctionDef) -> Iterator[tuple[ast.FunctionDef, ast.stmt, Any, set[str]]]:
     """Each statement's values, with the names that they go to."""
-    for statement in (one for line in tree.body for one in own_statements(line)):
+    for statement in statements_in(tree):
         names = bound(statement) | altered(statement)
         match statement:
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(items)) if len(targets) == len(items):
@@ -175,7 +179,7 @@ def lines_at_fault(chain: list[Step], proven: bool) -> tuple[int, int]:
     stages = [one for step in chain for one in step.inputs if not (one.named or proven)]
     lines = [step.statement.lineno for step in chain + stages if step.function is answer]
     names = set().union(*(step.reads | step.names for step in chain))
-    for statement in (one for line in answer.body for one in own_statements(line)):
+    for statement in statements_in(answer):
         later = statement.lineno > chain[-1].statement.lineno
         if not (altered(statement) if later else bound(statement) | altered(statement)) & names:
             continue
@@ -193,11 +197,11 @@ def standing_still(
     answer: ast.FunctionDef, runs: list[list[Event]], known: list[Known]
 ) -> tuple[ast.stmt, str] | None:
     """A loop, and a variable that stays the same in it where the solution's changes."""
-    values = [{(event.node, event.round): event.value for event in events} for events in runs]
+    values = list(map(_by_node_and_round, runs))
 
     def stays(name: ast.Name) -> bool:
         for case, seen in zip(known, values, strict=True):
-            first, *later = [seen[name, n] for n in range(3) if (name, n) in seen] or [(None,)]
+            first, *later = [seen[name, n] for n in range(ROUNDS) if (name, n) in seen] or [(None,)]
             moves = first[0] and any(one.moves for one in case.quantities(first[0]))
             if not moves or not later or any(one != first for one in later):
                 return False

@@ -2,6 +2,7 @@
 
 import ast
 from contextlib import suppress
+from types import FunctionType
 from typing import NamedTuple
 
 from labkit.checking.calling import outcomes_of
@@ -13,13 +14,7 @@ from labkit.tracing import program
 from labkit.tracing.program import Trees
 from labkit.tracing.quantities import TRACED_CASES, Known
 from labkit.tracing.recording import record
-from labkit.tracing.steps import (
-    Step,
-    first_wrong,
-    prints_of,
-    standing_still,
-    steps_of,
-)
+from labkit.tracing.steps import Step, fingerprints_of, first_wrong, standing_still, steps_of
 
 
 class Reading(NamedTuple):
@@ -55,9 +50,14 @@ class Subject:
         names = set().union(*map(altered, tree.body)) - {*self.answer.__code__.co_varnames}
         return {name: len(scope[name]) for name in names if isinstance(scope.get(name), list)}
 
+    def function_of(self, step: Step) -> FunctionType:
+        return next(function for function, tree in self.trees.items() if tree is step.function)
+
     def read(self, trees: Trees) -> Reading:
         check, answer = self.check, trees[self.answer]
-        runs = record(trees, self.namespace, [c for _, c in self.traced], prints_of, self.guarded)
+        runs = record(
+            trees, self.namespace, [c for _, c in self.traced], fingerprints_of, self.guarded
+        )
         pairs = [(case, outcome) for (_, case), (outcome, _) in zip(self.traced, runs, strict=True)]
         # Wherever it fails first, that run's order of steps is followed.
         first = min(range(len(runs)), key=lambda number: all(passes(check, *pairs[number])))

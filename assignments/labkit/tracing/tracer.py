@@ -64,14 +64,9 @@ def _sighted(subject: Subject, reading: Reading) -> Trace:
         return Trace((_finding(subject, "never-moves", subject.answer, loop.lineno, name),))
     if reading.failed_at or not reading.suspects:
         return Trace()
-    answer, helped = subject.trees[subject.answer], reading.suspects[0]
-    if helped.function is not answer:
-        function = next(one for one, tree in subject.trees.items() if tree is helped.function)
-        chain = [step for step in reading.suspects if step.function is helped.function]
-        if len(chain) < len(reading.suspects):
-            return Trace()  # the fault may lie on either side of the call
-    else:
-        function, chain = subject.answer, reading.suspects
+    chain, function = reading.suspects, subject.function_of(reading.suspects[0])
+    if function is not subject.answer and len({step.function for step in chain}) > 1:
+        return Trace()  # the fault may lie on either side of the call
     own = {
         one.name
         for tree in subject.trees.values()

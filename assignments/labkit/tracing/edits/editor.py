@@ -7,7 +7,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from labkit.running.left_out import Namespace
-from labkit.running.names import bound, own_statements, read
+from labkit.running.names import bound, read
 from labkit.tracing.edits.edit import Edit, copy_with, parsed, swaps
 from labkit.tracing.edits.moves import moves
 from labkit.tracing.edits.operations import (
@@ -16,7 +16,7 @@ from labkit.tracing.edits.operations import (
     instead_of_operation,
     operator_kind,
 )
-from labkit.tracing.program import is_tick
+from labkit.tracing.program import is_tick, statements_in
 
 _COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 _CONFUSED = (
@@ -65,8 +65,7 @@ class Editor:
         ]
 
     def edits(self, sizes_only: bool) -> Iterator[Edit]:
-        statements = [one for line in self._tree.body for one in own_statements(line)]
-        for statement in (one for one in statements if not _only_shows(one)):
+        for statement in (one for one in statements_in(self._tree) if not _only_shows(one)):
             for field, value in ast.iter_fields(statement):
                 for node in value if isinstance(value, list) else [value]:
                     for place in _places(node, field) if isinstance(node, ast.expr) else ():
