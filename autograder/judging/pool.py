@@ -10,18 +10,21 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.util import Finalize
+from typing import NamedTuple
 
 import psutil
 
 from autograder.disk import MB
 from autograder.errors import Inaccessible, Problem, Unreadable
 from autograder.intake.files import File
+from autograder.intake.notebooks import Cell
 from autograder.intake.submission import read_submission
 from autograder.judging.judge import Judge
 from autograder.judging.result import Result, Status, without_marks
 from autograder.labs.packages import with_dependencies
 from autograder.labs.prepare import PreparedLab
 from autograder.sandbox.launcher import Launcher
+from autograder.sandbox.protocol import keep_freed_memory
 from autograder.sandbox.worker.confinement import Guard
 from labkit.running.names import imported
 
@@ -31,13 +34,18 @@ _JUDGE_MEMORY = 640 * MB
 _CONTEXT = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
 
 
+class Graded(NamedTuple):
+    result: Result
+    cells: Sequence[Cell] = ()  # of the file that was graded
+
+
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def grade_all(
     lab: PreparedLab, guard: Guard, tasks: Sequence[Sequence[File]], jobs: int | None = None
-) -> Generator[tuple[int, Result], None, None]:
+) -> Generator[tuple[int, Graded], None, None]:
     """The index and the result of each submission's files, as they finish."""
     count = max(1, min(jobs or available_cores(), len(tasks)))
     others = set(multiprocessing.active_children())
@@ -71,29 +79,32 @@ class _JudgeProcess:
         self._launcher = Launcher(self._guard, lab.settings.limits, packages, listed)
         self._judge = Judge(lab, self._launcher)
 
-    def grade(self, files: Sequence[File]) -> Result:
+    def grade(self, files: Sequence[File]) -> Graded:
         lab = self._lab
         try:
-            return self._judge.grade(read_submission(files, lab.name, lab.terms.names))
+            submission = read_submission(files, lab.name, lab.terms.names)
+            return Graded(self._judge.grade(submission), submission.cells)
         except Unreadable as refusal:
-            return without_marks(lab.checks, Status.UNREADABLE, str(refusal))
+            status, cause = Status.UNREADABLE, str(refusal)
         except Inaccessible as obstacle:
+            status = Status.GRADER_ERROR
             cause = f"{obstacle} So this is not a mark. Put a readable copy there, and grade again."
-            return without_marks(lab.checks, Status.GRADER_ERROR, cause)
         except Exception as error:
             traceback.print_exc()
             self._launcher.close()
             self._start()
             fault = str(error) if isinstance(error, Problem) else f"({type(error).__name__})"
+            status = Status.GRADER_ERROR
             cause = (
                 f"The grader itself failed, so this is not a mark. Tell your instructor. {fault}"
             )
-            return without_marks(lab.checks, Status.GRADER_ERROR, cause)
+        return Graded(without_marks(lab.checks, status, cause))
 
 
 def _start(lab: PreparedLab, guard: Guard) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C does
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    keep_freed_memory()
     _JudgeProcess.current = _JudgeProcess(lab, guard)
     # The thread inherits the mask, so SIGTERM reaches only the main thread, between two writes.
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
@@ -108,7 +119,7 @@ def _end_with_parent() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _grade(files: Sequence[File]) -> Result:
+def _grade(files: Sequence[File]) -> Graded:
     _limit_memory()
     return _JudgeProcess.current.grade(files)
 
