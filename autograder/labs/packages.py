@@ -1,7 +1,9 @@
 """From a lab's list of packages to the names that are imported."""
 
 from collections.abc import Iterable
+from functools import cache
 from importlib import metadata
+from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 
@@ -25,6 +27,13 @@ def with_dependencies(requirements: Iterable[str]) -> list[str]:
     return list(import_names(wanted))
 
 
+def installed_in(folder: Path) -> set[str]:
+    """The names that other projects' packages provide from there."""
+    others = (one for one in metadata.distributions(path=[str(folder)]) if one.name != "neuronlab")
+    return {name for one in others for name in _provided(one)}
+
+
+@cache
 def _installed(text: str) -> metadata.Distribution:
     try:
         return metadata.distribution(Requirement(text).name)
@@ -35,6 +44,7 @@ def _installed(text: str) -> metadata.Distribution:
         ) from None
 
 
+@cache
 def _provided(distribution: metadata.Distribution) -> list[str]:
     tops = {path.parts[0].removesuffix(".py") for path in distribution.files or ()}
     return sorted(top for top in tops if top.isidentifier() and top != "__pycache__")
