@@ -13,7 +13,7 @@ from labkit.data import CORNERS, noisy_gate, truth_table
 from labkit.gates import corner_outputs, z_at
 from labkit.plots import style
 from labkit.plots.descent import trained_on_xor as trained_on_xor
-from labkit.plots.explorer import Explorer, slider
+from labkit.plots.explorer import Explorer, choice, slider
 from labkit.plots.gates import line
 from labkit.plots.style import Answer, picture
 
@@ -131,21 +131,22 @@ def training(train_network: Answer, forward: Answer) -> Explorer:
 
     figure, (curve, plane) = style.panels("Loss", "", height=4.3)
 
-    def frame(step: int, units: int, start: int) -> None:
-        networks, losses = history(units, start)
+    def frame(step: int, units: str, start: int) -> None:
+        networks, losses = history(int(units), start)
         network = networks[step // _STRIDE]
         style.curves(curve, {"loss": losses}, "step", "cost")
-        curve.set(xlim=(-30, _STEPS + 30), ylim=(0, style.ceiling(losses)))
+        # Without the first steps, which fall from a height of their own, every start has one view.
+        curve.set(xlim=(-30, _STEPS + 30), ylim=(0, style.ceiling(losses[_STRIDE:])))
         curve.axvline(step, color=style.GREY, linestyle=":")
         # Tints alone show the boundary: as a line, it would cover the hidden units' lines.
         _classify(plane, f"After {step} steps", _unit(forward, network, -1))
-        for unit in range(units):
+        for unit in range(int(units)):
             label = f"hidden unit {unit + 1}"
             style.boundary(plane, _unit(forward, network, unit), label=label, style=unit + 1)
         style.legend(plane)
 
-    step = slider(_STEPS, 0, _STEPS, _STRIDE)
-    return Explorer(figure, frame, step=step, units=slider(2, 1, 3), start=slider(0, 0, 9))
+    step, units = slider(_STEPS, 0, _STEPS, _STRIDE), choice("1", "2", "3", value="2")
+    return Explorer(figure, frame, step=step, units=units, start=slider(0, 0, 9))
 
 
 @picture
