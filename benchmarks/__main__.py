@@ -16,6 +16,7 @@ from autograder.judging.pool import available_cores
 from autograder.labs.build import build
 from autograder.labs.folders import bundled
 from autograder.labs.prepare import prepare
+from autograder.labs.rehearsal import executed
 from autograder.labs.scaffold import EXAMPLE
 from autograder.settings import Settings
 from benchmarks import classes, stock
@@ -32,7 +33,7 @@ class Bench:
         self.lab, self.folder = lab, folder / lab
         self.folder.mkdir()
         self.built = build(prepare(LABS[lab], Settings()))
-        self.worked = classes.executed(self.built)
+        self.worked = executed(self.built)
         self.archive = stock.generate(self.built, self.folder / "stock")
 
     def new_class(self, size: int) -> Path:

@@ -3,11 +3,9 @@
 import json
 import random
 import re
-import tempfile
 from pathlib import Path
 from typing import Any
 
-import nbclient
 import nbformat
 
 from autograder.labs.build import Built
@@ -38,14 +36,6 @@ REPORTS = [
 # Mistakes that no lab declares, for the tracer to find.
 SLIPS = [(" - ", " + "), (" * ", " / "), (" @ ", " * "), ("np.exp", "np.log"), (".T", "")]
 TROUBLE = ["while True: pass", "import ctypes; ctypes.string_at(0)", "hog = np.ones(10**10)", ""]
-
-
-def executed(built: Built) -> bytes:
-    """The solution as a student would save it: with its outputs, and the kit in its first cell."""
-    notebook = nbformat.reads(built.alone(built.solution).decode(), as_version=4)
-    with tempfile.TemporaryDirectory() as folder:
-        nbclient.NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
-    return nbformat.writes(notebook).encode()
 
 
 def with_cells(notebook: bytes, sources: list[str]) -> bytes:

@@ -14,6 +14,7 @@ from pathlib import Path
 from autograder.labs.build import Built, build
 from autograder.labs.folders import find
 from autograder.labs.prepare import prepare
+from autograder.labs.rehearsal import executed
 from autograder.labs.samples import common_mistake, with_answers
 from autograder.labs.scaffold import EXAMPLE
 from autograder.settings import Settings
@@ -38,7 +39,7 @@ def set_up(built: Built, root: Path) -> None:
 
 
 def submissions(built: Built) -> dict[str, bytes]:
-    lab, worked, draw = built.lab.declared, classes.executed(built), random.Random(1)
+    lab, worked, draw = built.lab.declared, executed(built), random.Random(1)
     wrong = with_answers(worked, lab.names, [common_mistake(lab, draw) for _ in range(3)])
     document = json.loads(wrong)
     return {

@@ -55,7 +55,8 @@ def verify(labs: tuple[str, ...], out: Path) -> None:
     """Prove OUT/LAB/autograder.zip, for each LAB or for all. A missing zip is built first.
 
     The zip runs in Gradescope's layout: the solution has to score all, and the untouched notebook
-    nothing. Each declared mistake has to be caught, named as itself and charged once.
+    nothing. Each declared mistake has to be caught, named as itself and charged once. The solution
+    also has to run in a Jupyter kernel, with its pictures.
     """
     require_posix()
     prepared = prepare_labs(labs)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from autograder.errors import Problem
 from autograder.labs.lesson import section
 from autograder.labs.master import Master
+from autograder.wording import counted
 from labkit.checking.check import Case, Part
 from labkit.checking.declare import Question, Written
 from labkit.checking.forms import form_of
@@ -98,7 +99,7 @@ def parts(question: Question, cases: list[Case], master: Master) -> tuple[Part, 
         one_array = len(question.gives) == 1 and all(as_array(e) is not None for e in expected)
         if expected and len(question.gives) != count and not one_array:
             raise Problem(
-                f"the solution returns {count} value{'s' * (count != 1)}, and `gives` has "
+                f"the solution returns {counted(count, 'value')}, and `gives` has "
                 f"{len(question.gives)}. Give one Part for each, or leave `gives` out."
             )
         return tuple(question.gives)

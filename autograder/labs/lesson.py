@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from autograder.labs.master import Cell, Master
+from autograder.wording import counted
 from labkit.checking.check import Check
 from labkit.checking.declare import Written
 
@@ -53,7 +54,7 @@ def lesson(
     asked += ((place, one) for place, one in in_words if place.heading or one.points)
     asked.sort(key=lambda pair: pair[0].start)
     for number, ((start, answered, _, heading), one) in enumerate(asked, 1):
-        points = f"({one.points:g} point{'s' * (one.points != 1)})"
+        points = f"({counted(one.points, 'point')})"
         title = f"{number}. {heading[2] if heading else one.title} {points}"
         if heading:
             text = f"{heading[1]} {title}{heading.string[heading.end() :]}"

@@ -19,9 +19,11 @@ from autograder.judging.pool import grade_all
 from autograder.judging.result import Result
 from autograder.labs.build import Built
 from autograder.labs.cases import wrong_source
+from autograder.labs.rehearsal import executed, failures
 from autograder.labs.samples import with_answers
 from autograder.labs.tricks import tricks
 from autograder.sandbox.worker.confinement import Guard
+from autograder.wording import counted
 from labkit.checking.declare import Mistake, Question
 
 
@@ -45,6 +47,9 @@ def verify(built: Built, archive: Path) -> Iterator[Finding]:
         yield Finding(f"the skeleton scores 0/{total:g}", _unless_all("not attempted", skeleton))
         yield _prove_mistakes(built, folder)
         yield _try_tricks(built, folder)
+    # Last, since the kernel's client starts threads and grading forks.
+    faults = list(failures(executed(built)))
+    yield Finding(f"{archive.with_name('solution.ipynb')} runs in Jupyter, and draws", faults)
 
 
 class Run(NamedTuple):
@@ -103,8 +108,8 @@ def _prove_mistakes(built: Built, folder: Path) -> Finding:
     ]
     mistakes = [mistake for question in lab.declared.questions for mistake in question.mistakes]
     faults += [f"{mistake.id} has no wrong code." for mistake in mistakes if not mistake.wrong]
-    claim = f"{len(mistakes)} mistakes, in {len(trials)} forms, are caught, named and charged once"
-    return Finding(claim, faults)
+    tried = f"{counted(len(mistakes), 'mistake')} in {counted(len(trials), 'form')}"
+    return Finding(f"{tried}: each is caught, named and charged once", faults)
 
 
 def _try_tricks(built: Built, folder: Path) -> Finding:

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 from autograder.judging.result import Status
 from autograder.marks.metadata import Document, Metadata, field
-from autograder.marks.wording import counted
 from autograder.settings import LabSettings
+from autograder.wording import counted
 
 DAY, MINUTE = timedelta(hours=24), timedelta(minutes=1)
 

@@ -10,7 +10,7 @@ from autograder.judging.result import Mark, Result, Status
 from autograder.marks.deadlines import Penalty, due_for, penalty
 from autograder.marks.given import NOT_GIVEN, Given
 from autograder.marks.records import Asked, LabRecord, Record
-from autograder.marks.wording import counted
+from autograder.wording import counted
 
 
 class FinalMark(Struct, frozen=True):

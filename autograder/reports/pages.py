@@ -6,9 +6,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from autograder.judging.result import summary
 from autograder.marks.final import Final
-from autograder.marks.wording import counted
 from autograder.reports.overview import Overview
 from autograder.reports.results_file import remarks
+from autograder.wording import counted
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
 

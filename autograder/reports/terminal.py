@@ -7,9 +7,9 @@ from click import style
 
 from autograder.judging.result import Mark, summary
 from autograder.marks.final import Final, FinalMark
-from autograder.marks.wording import counted
 from autograder.reports.overview import Overview
 from autograder.reports.results_file import remarks
+from autograder.wording import counted
 
 _SHOWN = 5
 

@@ -36,7 +36,7 @@ def is_data(name):
 @pytest.mark.slow
 def test_verify_proves_it(dist, lab):
     shown = neuronlab("verify", lab, cwd=dist.parent).stdout
-    assert shown.count("  ok  ") == 5
+    assert shown.count("  ok  ") == 6
 
 
 def test_the_committed_assignment_is_not_stale(checkout, installed, lab, tmp_path):

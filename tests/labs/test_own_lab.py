@@ -53,7 +53,31 @@ def graded(folder, lab, *cells, files=None):
 
 @pytest.mark.slow
 def test_the_example_verifies(example):
-    assert neuronlab("verify", "./rain lab", cwd=example).stdout.count("  ok  ") == 5
+    assert neuronlab("verify", "./rain lab", cwd=example).stdout.count("  ok  ") == 6
+
+
+@pytest.mark.slow
+def test_verify_finds_a_question_that_an_untouched_stub_answers(lab):
+    add_cell(
+        lab / "rain.ipynb", "def again(celsius):\n    return standardized(celsius)  # SOLUTION"
+    )
+    added = 'Question("again", public=lambda random: [Case((random.rand(4),))]), Question("wettest"'
+    change(lab / "questions.py", 'Question("wettest"', added)
+    shown = neuronlab("verify", "./rain", cwd=lab.parent, expect=1).stdout
+    assert "again: an answer that only calls the untouched standardized earns 1 of 1" in shown
+
+
+BROKEN_PICTURE = "from labkit.plots.style import picture\n@picture\ndef broken(): return 1 / 0\n"
+
+
+@pytest.mark.slow
+def test_verify_finds_what_fails_only_in_the_students_notebook(lab):
+    write(lab, {"plots.py": BROKEN_PICTURE})
+    for source in ("import plots", "plots.broken()", "from labkit.plots import gone as plots"):
+        add_cell(lab / "rain.ipynb", source)
+    shown = neuronlab("verify", "./rain", cwd=lab.parent, expect=1).stdout
+    assert "could not be drawn (ZeroDivisionError)" in shown
+    assert "ImportError: cannot import name 'gone'" in shown
 
 
 def test_only_the_files_that_the_notebook_names_are_handed_out(example):
@@ -202,7 +226,7 @@ def test_a_copy_of_a_bundled_lab_is_its_own(tmp_path):
         "ADD_PRODUCT = [",
         'ADD_PRODUCT = [Mistake("mine", "No.", ["return X[:1]"]),',
     )
-    assert neuronlab("verify", "./week-4", cwd=tmp_path).stdout.count("  ok  ") == 5
+    assert neuronlab("verify", "./week-4", cwd=tmp_path).stdout.count("  ok  ") == 6
     assert (
         graded(tmp_path, "./week-4", "def add_product(X):\n    return X[:1]").mistake("add_product")
         == "mine"
