@@ -1,5 +1,6 @@
 """The work of `grade` and `report`: from paths to a results folder, and from that to reports."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -11,8 +12,8 @@ from tqdm import tqdm
 
 from autograder.disk import locked
 from autograder.errors import Problem, unknown
-from autograder.intake.downloads import Entry
-from autograder.intake.students import read_roster
+from autograder.intake.downloads import Entry, Student, folded
+from autograder.intake.students import folder_name, read_roster
 from autograder.judging.pool import grade_all
 from autograder.judging.result import Result, Status
 from autograder.labs.prepare import PreparedLab
@@ -77,7 +78,8 @@ def grade_paths(
             say(
                 f"Added {len(stored) - again:,}, replaced {again:,}, kept {len(earlier) - again:,}."
             )
-            if stored - earlier and not (roster.is_class or entries[0].students[0].id):
+            is_named = roster.is_class or options.student
+            if stored - earlier and not (is_named or entries[0].students[0].id):
                 say(f"{places[0]} is a new row. To replace a student's work, pass --student.")
         # The review page may have saved a mark meanwhile.
         overview, notices = publish(folder, stored if folder.marks() == marks else ())
@@ -130,25 +132,30 @@ def _opened_for(lab: PreparedLab, out: Path, say: Say) -> ResultsFolder:
 
 
 def _as_students(entries: list[Entry], folder: ResultsFolder, student: str | None) -> list[Entry]:
-    """With `student`, the one entry takes the place of that student's stored work."""
+    """With `student`, the one entry is that student's. It counts even if it is older."""
     if not student:
         return entries
     if len(entries) > 1:
         raise Problem(f"--student takes one submission, and these are {len(entries)}.")
+    place, students, from_canvas = _whose(student, folder)
+    whose = replace(entries[0], folder=place, students=students, from_canvas=from_canvas)
+    return [replace(whose, handed_in_at=None, sequence=0)]
+
+
+def _whose(typed: str, folder: ResultsFolder) -> tuple[str, list[Student], bool]:
+    """A new row needs a name as well, so that a mistyped id never makes one."""
+    named = re.fullmatch(r"\s*([^<]*\w[^<]*?)\s*<\s*([^<>\s]+)\s*>\s*", typed)
+    key = named[2] if named else typed.strip()
     for place, record in folder.records.items():
-        names = (key for one in record.students for key in (one.id, one.email))
-        if student.casefold() in map(str.casefold, (place, *names)):
-            return [
-                replace(
-                    entries[0],
-                    folder=place,
-                    students=record.students,
-                    from_canvas=record.from_canvas,
-                    handed_in_at=None,  # it counts even if it is older
-                    sequence=0,
-                )
-            ]
-    raise unknown("student", student, folder.records)
+        keys = (place, *(key for one in record.students for key in (one.id, one.email) if key))
+        if record.students and folded(key) in map(folded, keys):
+            return place, record.students, record.from_canvas
+    if not named:
+        cause = unknown("student", typed, folder.records)
+        raise Problem(f'{cause} To add someone, give --student "Name <id or email>".')
+    new = Student(named[1], email=key) if "@" in key else Student(named[1], key)
+    on_canvas = any(record.from_canvas for record in folder.records.values())
+    return folder_name(f"{new.name}_{key}"), [new], on_canvas and bool(new.id)
 
 
 def _record(entry: Entry, result: Result) -> Record:

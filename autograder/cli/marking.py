@@ -43,7 +43,10 @@ _results_argument = click.argument(
     is_flag=True,
     help="Go on where student code cannot be confined, as on macOS. It then runs with your rights.",
 )
-@click.option("--student", help="Whose a lone file is: an id, an email or a folder in OUT.")
+@click.option(
+    "--student",
+    help='Whose a lone file is: an id, an email or a folder in OUT. "Name <id>" adds a student.',
+)
 def grade(lab: str, paths: tuple[Path, ...], out: Path, unconfined: bool, **options: Any) -> None:
     """Grade each PATH for LAB, and add the results to OUT.
 

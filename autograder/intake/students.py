@@ -155,14 +155,18 @@ def _refuse_other_lab(entries: list[Entry], sorter: Sorter) -> None:
         )
 
 
+def folder_name(text: str) -> str:
+    name = text.replace("/", "_").encode()[:240].decode(errors="ignore")
+    return name if name.strip(". ") else "submission"
+
+
 def _with_own_folders(entries: list[Entry], reserved: Sequence[str]) -> Iterator[Entry]:
     """Two folders must differ even on a file system that ignores case."""
     wanted = {folded(entry.folder) for entry in entries}
     taken = set(reserved)
     numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
     for entry in entries:
-        name = entry.folder.replace("/", "_").encode()[:240].decode(errors="ignore")
-        name = folder = name if name.strip(". ") else "submission"
+        name = folder = folder_name(entry.folder)
         if folded(name) in taken:
             numbered = (f"{name}-{number}" for number in numbers[folded(name)])
             folder = next(one for one in numbered if folded(one) not in wanted)

@@ -55,6 +55,33 @@ def test_a_file_of_nobodys_says_how_to_name_its_student(canvas):
     assert canvas.totals() == {"one": 3, "two": 2, "late": 5}
 
 
+@pytest.mark.parametrize("typed", ["Zoë O'Neil <104>", " Zoë O'Neil< 104 > "])
+def test_a_student_who_was_missing_gets_a_row_that_a_download_replaces(canvas, typed):
+    canvas.grade_file("late.ipynb", FIVE, "--student", typed)
+    assert canvas.totals() == {"one": 3, "two": 2, "Zoë O'Neil": 5}
+    canvas.grade({"oneilzoe_104_9100_neuron.ipynb": TWO})
+    assert canvas.totals() == {"one": 3, "two": 2, "oneilzoe": 2}
+
+
+def test_a_named_student_has_one_row_inside_the_folder(course):
+    course.grade(export((1, 1, "ann", TWO)))
+    course.grade_file("a.ipynb", FIVE, "--student", "Ann Again <ANN@example.edu>")
+    course.grade_file("b.ipynb", THREE, "--student", "../bo <bo@example.edu>")
+    assert {(row["name"], row["email"], row["total"]) for row in course.sheet("gradebook.csv")} == {
+        ("ann", "ann@example.edu", "5"),
+        ("../bo", "bo@example.edu", "3"),
+    }
+    assert not list(course.home.glob("bo*"))
+
+
+def test_a_penalty_that_cannot_be_charged_is_pointed_out(course):
+    course.set("[labs.neuron]\nlate_percent_per_day = 10")
+    assert "until you set labs.neuron.due" in course.grade(export((1, 2, "ann", FIVE)))
+    course.set(DEADLINE)
+    assert "No late penalty" not in course.report()
+    assert "No late penalty is charged for 2 submissions" in course.grade(CANVAS)
+
+
 def test_another_lab_or_an_unknown_student_changes_nothing(canvas, dist):
     before = canvas.files()
     work = {"one_101_9005_xor.ipynb": (dist / "xor" / "solution.ipynb").read_bytes()}
