@@ -23,6 +23,7 @@ from benchmarks import classes, stock
 from benchmarks.measure import TOOLS, Command, busy, seconds, seconds_and_megabytes
 
 NEURONLAB = TOOLS / "neuronlab"
+ROUNDS = 3
 STOCK_SAMPLE = 30  # one of each mix of mistakes, imports and plots
 
 LABS = bundled() | {EXAMPLE.name: EXAMPLE}  # the example is the one lab that uses pandas
@@ -63,11 +64,14 @@ class Bench:
         self.say(f"one: {ours:.2f} s, {memory:.0f} MB; otter {theirs:.1f} s; {theirs / ours:.1f}x")
 
     def thousand(self) -> None:
-        folder = self.new_class(1000)
-        ours = 1000 / seconds(self.grade(folder), self.folder)
-        theirs = stock.rate(self.archive, sorted(folder.iterdir())[:STOCK_SAMPLE])
-        self.say(f"1,000: {1000 / ours:.1f} s, {ours:.1f}/s")
-        self.say(f"  otter {theirs:.3f}/s: {ours / theirs:.0f}x")
+        """The two take turns, since a machine's speed drifts."""
+        folder, ratios = self.new_class(1000), []
+        for _ in range(ROUNDS):
+            ours = 1000 / seconds(self.grade(folder), self.folder)
+            theirs = stock.rate(self.archive, sorted(folder.iterdir())[:STOCK_SAMPLE])
+            ratios.append(ours / theirs)
+            self.say(f"1,000: {1000 / ours:.1f} s; otter {theirs:.3f}/s; {ours / theirs:.0f}x")
+        self.say(f"  median {statistics.median(ratios):.0f}x")
 
     def scale(self) -> None:
         for size in (1000, 10_000):

@@ -28,7 +28,8 @@ def model(X: Array, W: Array, b: Array) -> Array:
 def cost(A: Array, y: Array) -> float:
     """The mean cross-entropy of A (m, 1) against y (m, 1). Finite even where A is 0 or 1."""
     log_A, log_not_A = np.log(np.maximum(A, _TINY)), np.log(np.maximum(1 - A, _TINY))
-    return -(y * log_A + (1 - y) * log_not_A).mean()
+    likelihoods = y * log_A + (1 - y) * log_not_A
+    return -likelihoods.sum() / likelihoods.size
 
 
 def gradients(A: Array, X: Array, y: Array) -> tuple[Array, float]:

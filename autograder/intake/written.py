@@ -7,6 +7,7 @@ the next of the lab's own lines, so it may take any number of text cells.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from autograder.answer_cells import LABEL, PLACEHOLDER
@@ -70,7 +71,12 @@ class Finder:
 
 def _key(line: str) -> str:
     """Enough to know a line again after its number, its points or its end were changed."""
-    return " ".join(_WORD.findall(_POINTS.sub("", line[:300]))[:_FIRST_WORDS])
+    return _first_words(line[:300])
+
+
+@lru_cache(4096)  # most lines are the lesson's, in every notebook
+def _first_words(line: str) -> str:
+    return " ".join(_WORD.findall(_POINTS.sub("", line))[:_FIRST_WORDS])
 
 
 def _prose(cell: Cell) -> list[str]:

@@ -10,7 +10,7 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.util import Finalize
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -49,7 +49,8 @@ def grade_all(
     """The index and the result of each submission's files, as they finish."""
     count = max(1, min(jobs or available_cores(), len(tasks)))
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(count, _CONTEXT, _start, (lab, guard)) as pool:
+    numbers = _CONTEXT.Value("i") if count == available_cores() else None
+    with ProcessPoolExecutor(count, _CONTEXT, _start, (lab, guard, numbers)) as pool:
         try:
             futures = {pool.submit(_grade, task): index for index, task in enumerate(tasks)}
             for future in as_completed(futures):
@@ -101,7 +102,9 @@ class _JudgeProcess:
         return Graded(without_marks(lab.checks, status, cause))
 
 
-def _start(lab: PreparedLab, guard: Guard) -> None:
+def _start(lab: PreparedLab, guard: Guard, numbers: Any) -> None:
+    if numbers:
+        _take_a_core(numbers)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C does
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     keep_freed_memory()
@@ -110,6 +113,14 @@ def _start(lab: PreparedLab, guard: Guard) -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
     threading.Thread(target=_end_with_parent, daemon=True).start()
     signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTERM})
+
+
+def _take_a_core(numbers: Any) -> None:
+    """A judge and its worker take turns, which is quicker on one core than across two."""
+    if sys.platform == "linux":
+        with numbers.get_lock():
+            os.sched_setaffinity(0, {sorted(os.sched_getaffinity(0))[numbers.value]})
+            numbers.value += 1
 
 
 def _end_with_parent() -> None:
