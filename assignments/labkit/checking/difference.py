@@ -92,6 +92,8 @@ def _label(value: Any, fold: bool = False, digits: int = _LABEL_DIGITS) -> Hasha
         return None
     if isinstance(value, np.datetime64 | np.timedelta64):
         value = value.astype(f"{value.dtype.kind}8[us]").item()
+    if isinstance(value, np.generic):
+        value = value.item()  # numpy's == would spread over a tuple
     if isinstance(value, float):
         return value if value.is_integer() else rounded(float(value), digits)
     if isinstance(value, tuple | frozenset):
