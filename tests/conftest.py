@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from support import COMMAND, ROOT, neuronlab, once, run, solution_of, write
 
@@ -12,6 +13,7 @@ pytest_plugins = ["environments"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+threadpool_limits(1)  # as in a lab's notebook, and on the grader
 
 # A test that uses one of these, even through another fixture, installs packages or opens a browser.
 SLOW_FIXTURES = {"environment", "page"}

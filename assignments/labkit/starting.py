@@ -24,6 +24,8 @@ _OTTER_ON_COLAB = (_OTTER, "fica==0.4.1", "ipylab==1.1.0", "python-frontmatter==
 def start(packages: Packages) -> None:
     """Makes this kit the one that `import labkit` finds."""
     require(packages)
+    # As on the grader. Threads slow small arrays down, and far more so on a busy machine.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     sys.path[:] = [str(HOME), *(entry for entry in sys.path if entry != str(HOME))]
     if getattr(sys.modules.get("labkit"), "HOME", None) != HOME:
         loaded = [name for name in sys.modules if name.partition(".")[0] == "labkit"]

@@ -164,3 +164,10 @@ def test_the_grader_skips_the_kit(dist, solution, tmp_path):
 def test_the_first_cell_skips_a_slow_parser_and_leaves_it_importable(dist, tmp_path):
     after = "import sys; print('rfc3987_syntax' in sys.modules, 'jsonschema' in sys.modules)"
     assert python(tmp_path, f"{set_up(dist)}\n{after}").stdout == "False True\n"
+
+
+def test_the_first_cell_gives_numpy_one_thread(dist, tmp_path, monkeypatch):
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        monkeypatch.delenv(name, raising=False)
+    after = "import threadpoolctl as t; print({one['num_threads'] for one in t.threadpool_info()})"
+    assert python(tmp_path, f"{set_up(dist)}\n{after}").stdout == "{1}\n"

@@ -2,11 +2,12 @@
 
 import ast
 import json
+import time
 from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
@@ -59,11 +60,21 @@ def test_any_value_crosses_to_the_judge_unchanged_from_then_on(value):
 @pytest.mark.parametrize("check", CHECKS.values(), ids=CHECKS)
 @settings(max_examples=25)
 @given(value=values)
+@example([(), None])
+@example([(), None, None])
 def test_any_value_gets_a_verdict_and_no_constant_passes(check, value):
     answer = (lambda *_: value) if check.parameters else value
     right, message = verdict_on(check, dict.fromkeys(check.names, answer))
     assert right != bool(message)
     assert not (right and check.parameters)
+
+
+def test_the_time_of_other_threads_does_not_stop_a_check(dist, monkeypatch):
+    namespace, real = namespace_of(solution_of(dist, "digits"), "digits"), time.process_time
+    monkeypatch.setattr(time, "process_time", lambda: 1000 * real())
+    right = namespace["fit"]
+    namespace["fit"] = lambda X, y: time.sleep(0.05) or right(X, y)
+    assert verdict_on(CHECKS["digits-fit"].public(), namespace) == (True, "")
 
 
 def distorted(answer, distort, part, parts):

@@ -15,13 +15,14 @@ class OutOfTime(BaseException):
 
 @contextmanager
 def deadline(seconds: float) -> Iterator[None]:
-    end, thread = time.process_time() + seconds, ctypes.c_ulong(threading.get_ident())
-    running = True
+    """Counts no more than one core's time: numpy's threads may spin on all the others."""
+    cpu_end, end = time.process_time() + seconds, time.monotonic() + seconds
+    thread, running = ctypes.c_ulong(threading.get_ident()), True
 
     def watch() -> None:
         # Again and again, since a bare `except:` in the student's loop swallows it.
         while running:
-            if time.process_time() > end and running:
+            if time.process_time() > cpu_end and time.monotonic() > end and running:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
             time.sleep(_POLL_SECONDS)
 

@@ -127,20 +127,20 @@ class Stopwatch:
 
     def watch(self, shell: Any) -> None:
         if shell and not self._shell:
-            self._shell, self._start = shell, time.process_time()
+            self._shell, self._start = shell, time.thread_time()
             shell.events.register("pre_run_cell", self._begin)
             shell.events.register("post_run_cell", self._end)
 
     def of(self, number: int, running: bool) -> float:
-        so_far = time.process_time() - self._start if running and self._shell else 0
+        so_far = time.thread_time() - self._start if running and self._shell else 0
         return self._seconds.get(number, so_far)
 
     def _begin(self, info: Any) -> None:
-        self._start = time.process_time()
+        self._start = time.thread_time()
 
     def _end(self, result: Any) -> None:
         if result and result.execution_count:
-            self._seconds[result.execution_count] = time.process_time() - self._start
+            self._seconds[result.execution_count] = time.thread_time() - self._start
 
 
 stopwatch = Stopwatch()

@@ -59,10 +59,10 @@ def is_tick(node: ast.AST) -> bool:
 
 def clock(seconds: float) -> Namespace:
     """What the ticking loops call."""
-    end = time.process_time() + seconds
+    end = time.thread_time() + seconds
 
     def test(value: Any) -> Any:
-        if time.process_time() > end:
+        if time.thread_time() > end:
             raise OutOfTime
         return value
 
