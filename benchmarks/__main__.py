@@ -1,4 +1,4 @@
-"""Speed and memory, side by side with stock otter: python -m benchmarks [LAB or PART]..."""
+"""Speed and memory, side by side with stock otter: python -m benchmarks [LAB, PART or ROUNDS]..."""
 
 import compileall
 import csv
@@ -23,15 +23,14 @@ from benchmarks import classes, stock
 from benchmarks.measure import TOOLS, Command, busy, seconds, seconds_and_megabytes
 
 NEURONLAB = TOOLS / "neuronlab"
-ROUNDS = 3
 STOCK_SAMPLE = 30  # one of each mix of mistakes, imports and plots
 
 LABS = bundled() | {EXAMPLE.name: EXAMPLE}  # the example is the one lab that uses pandas
 
 
 class Bench:
-    def __init__(self, lab: str, folder: Path) -> None:
-        self.lab, self.folder = lab, folder / lab
+    def __init__(self, lab: str, folder: Path, rounds: int) -> None:
+        self.lab, self.folder, self.rounds = lab, folder / lab, rounds
         self.folder.mkdir()
         self.built = build(prepare(LABS[lab], Settings()))
         self.worked = executed(self.built)
@@ -66,7 +65,7 @@ class Bench:
     def thousand(self) -> None:
         """The two take turns, since a machine's speed drifts."""
         folder, ratios = self.new_class(1000), []
-        for _ in range(ROUNDS):
+        for _ in range(self.rounds):
             ours = 1000 / seconds(self.grade(folder), self.folder)
             theirs = stock.rate(self.archive, sorted(folder.iterdir())[:STOCK_SAMPLE])
             ratios.append(ours / theirs)
@@ -98,16 +97,17 @@ class Bench:
 
 
 def main(words: list[str]) -> None:
-    """Each word is a lab or a part. With none of a kind, all of that kind run."""
+    """Each word is a lab, a part or a number of rounds. With no lab or no part, all of them run."""
+    rounds = next((int(word) for word in words if word.isdigit()), 3)
     every_part = ["one", "thousand", "scale", "trouble"]
-    if unknown := set(words) - {*every_part, *LABS}:
+    if unknown := set(words) - {*every_part, *LABS, str(rounds)}:
         sys.exit(f"Unknown: {', '.join(unknown)}. Choose from {', '.join([*every_part, *LABS])}.")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for stock otter too
     compileall.compile_dir(sysconfig.get_path("purelib"), quiet=2)
     for lab in [word for word in words if word in LABS] or LABS:
         with tempfile.TemporaryDirectory() as folder:
-            bench = Bench(lab, Path(folder))
+            bench = Bench(lab, Path(folder), rounds)
             for part in [word for word in words if word in every_part] or every_part:
                 getattr(bench, part)()
 
