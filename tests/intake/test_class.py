@@ -14,6 +14,8 @@ from support import (
     zip_of,
 )
 
+pytestmark = pytest.mark.slow
+
 METADATA = """\
 ---
 submission_1:

@@ -25,7 +25,6 @@ from support import (
 )
 
 CHECKS = {f"{lab}-{check.id}": check for lab in lab_names() for check in checks_of(lab)}
-ON_ALL_DIGITS = "digits-split", "digits-fit"
 leaves = st.one_of(
     st.none(),
     st.booleans(),
@@ -88,10 +87,8 @@ def distorted(answer, distort, part, parts):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize(
-    "label",
-    [pytest.param(one, marks=pytest.mark.slow) if one in ON_ALL_DIGITS else one for one in CHECKS],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("label", CHECKS)
 def test_any_distortion_of_the_right_value_gets_a_verdict(dist, label):
     check, lab = CHECKS[label], label.partition("-")[0]
     namespace = namespace_of(solution_of(dist, lab), lab)

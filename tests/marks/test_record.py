@@ -7,6 +7,8 @@ import pytest
 
 from classes import CANVAS, FIVE, THREE, TWO, export
 
+pytestmark = pytest.mark.slow
+
 DEADLINE = "[labs.neuron]\nlate_percent_per_day = 10\ndue = 2027-02-01T23:59:00Z\n"
 
 
@@ -90,7 +92,6 @@ def test_another_lab_or_an_unknown_student_changes_nothing(canvas, dist):
     assert canvas.files() == before
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("order", ["first, second", "second, first", "together"])
 @pytest.mark.parametrize(
     "first, second, totals",
@@ -115,7 +116,6 @@ def test_the_later_work_counts_in_any_order(course, order, first, second, totals
     assert course.totals() == totals
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only a forked judge inherits the fault")
 def test_a_grader_error_is_no_mark_and_wipes_none(canvas, monkeypatch):
     work = {"one_101_9100_neuron.ipynb": FIVE, "new_103_9101_neuron.ipynb": FIVE}
