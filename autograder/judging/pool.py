@@ -49,7 +49,7 @@ def grade_all(
     """The index and the result of each submission's files, as they finish."""
     count = max(1, min(jobs or available_cores(), len(tasks)))
     others = set(multiprocessing.active_children())
-    numbers = _CONTEXT.Value("i") if count == available_cores() else None
+    numbers = _CONTEXT.Value("i") if 1 < count == available_cores() else None
     with ProcessPoolExecutor(count, _CONTEXT, _start, (lab, guard, numbers)) as pool:
         try:
             futures = {pool.submit(_grade, task): index for index, task in enumerate(tasks)}

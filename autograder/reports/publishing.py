@@ -10,11 +10,9 @@ from autograder.disk import write_whole
 from autograder.marks.final import Final
 from autograder.marks.folder import LAB, RESULTS, ResultsFolder
 from autograder.marks.given import FILE_NAME as MARKS
-from autograder.marks.records import LabRecord
 from autograder.reports import pages, returning, sheets
 from autograder.reports.overview import Overview
 from autograder.reports.results_file import document, to_json
-from autograder.wording import counted
 
 REPORT, FEEDBACK = "index.html", "feedback.html"
 # No submission's folder may take one of these names.
@@ -45,7 +43,7 @@ def publish(
     for name in (name for name, record in folder.records.items() if not record.students):
         for page in (FEEDBACK, returning.ANNOTATED, RESULTS):  # all its students have moved on
             (folder.path / name / page).unlink(missing_ok=True)
-    overview, notices = Overview(lab, finals), _uncharged(lab, finals)
+    overview, notices = Overview(lab, finals), []
     if lab.is_class and finals:
         gradebook = sheets.gradebook(lab, finals)
         files = {
@@ -56,7 +54,7 @@ def publish(
             files["canvas.csv"] = sheets.to_csv(sheets.canvas(lab, finals), "utf-8")
         if any(question.written for question in lab.questions):
             files["written.csv"] = sheets.to_csv(sheets.written_answers(lab, finals))
-        notices += _write_sheets(folder, files)
+        notices = _write_sheets(folder, files)
         offered = [*files, *returning.write_zip(folder.path, finals)]
         write_whole(folder.path / REPORT, pages.class_report(overview, offered))
     return overview, notices
@@ -77,19 +75,6 @@ def publish_one(folder: ResultsFolder, final: Final, trusting: bool = False) -> 
         (path / RESULTS).unlink(missing_ok=True)
         for name, text in (changed | {RESULTS: to_json(results)}).items():
             write_whole(path / name, text)
-
-
-def _uncharged(lab: LabRecord, finals: list[Final]) -> list[str]:
-    """A late penalty that is set must not fail to apply in silence."""
-    untimed = sum(not final.record.handed_in_at for final in finals)
-    if not (lab.rules.late_percent_per_day and (untimed or not lab.rules.due)):
-        return []
-    if not untimed:
-        return [f"No late penalty is charged here until you set labs.{lab.name}.due."]
-    return [
-        f"No late penalty is charged for {counted(untimed, 'submission')}: only a Gradescope "
-        f"export says when work was handed in. Lower a mark yourself in {MARKS}."
-    ]
 
 
 def _stored(path: Path) -> object:

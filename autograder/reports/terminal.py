@@ -37,12 +37,25 @@ def class_summary(overview: Overview) -> str:
         lines += (f"{len(g.entries):5}  {g.mistake} ({g.question})" for g in mistakes[:_SHOWN])
     if waiting := sum(mark.waits for row in overview.rows for mark in row.marks):
         lines.append(f"  {counted(waiting, 'answer')} to mark, which the totals count as 0.")
+    if overview.lab.rules.late_percent_per_day:
+        lines += map(_indented, _uncharged(overview))
     if rows := overview.needing_a_person:
         lines.append(style(f"{len(rows):,} for a person to look at", bold=True))
         lines += (_indented(f"{row.folder}: {row.concerns[0]}") for row in rows[:_SHOWN])
         if len(rows) > _SHOWN:
             lines.append("  The class report lists the rest.")
     return "\n".join(lines)
+
+
+def _uncharged(overview: Overview) -> list[str]:
+    """A late penalty that is set must not fail to apply in silence."""
+    if untimed := sum(not row.record.handed_in_at for row in overview.rows):
+        return [
+            f"No late penalty is charged for {counted(untimed, 'submission')}: only a Gradescope "
+            "export says when work was handed in. Lower a mark yourself in marks.csv."
+        ]
+    undue = f"No late penalty is charged until you set labs.{overview.lab.name}.due."
+    return [] if overview.lab.rules.due else [undue]
 
 
 def _question(mark: Mark, final: FinalMark) -> list[str]:

@@ -71,7 +71,10 @@ BROKEN_PICTURE = "from labkit.plots.style import picture\n@picture\ndef broken()
 
 
 @pytest.mark.slow
-def test_verify_finds_what_fails_only_in_the_students_notebook(lab):
+def test_verify_finds_what_fails_only_in_the_students_notebook(lab, monkeypatch):
+    another_python = json.dumps({"argv": ["false"], "display_name": "", "language": "python"})
+    write(lab.parent, {"jupyter/kernels/python3/kernel.json": another_python})
+    monkeypatch.setenv("JUPYTER_PATH", str(lab.parent / "jupyter"))
     write(lab, {"plots.py": BROKEN_PICTURE})
     for source in ("import plots", "plots.broken()", "from labkit.plots import gone as plots"):
         add_cell(lab / "rain.ipynb", source)
