@@ -20,9 +20,8 @@ from autograder.labs.rehearsal import executed
 from autograder.labs.scaffold import EXAMPLE
 from autograder.settings import Settings
 from benchmarks import classes, stock
-from benchmarks.measure import TOOLS, Command, busy, seconds, seconds_and_megabytes
+from benchmarks.measure import NEURONLAB, Command, busy, seconds, seconds_and_megabytes
 
-NEURONLAB = TOOLS / "neuronlab"
 STOCK_SAMPLE = 30  # one of each mix of mistakes, imports and plots
 
 LABS = bundled() | {EXAMPLE.name: EXAMPLE}  # the example is the one lab that uses pandas

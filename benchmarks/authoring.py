@@ -9,9 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import TOOLS, Command, seconds
-
-NEURONLAB = TOOLS / "neuronlab"
+from benchmarks.measure import NEURONLAB, Command, seconds
 
 _ANSWER = """\
 def score_{n}(X, w):

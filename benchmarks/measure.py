@@ -13,6 +13,7 @@ import psutil
 Command = list[str | Path | int]
 
 TOOLS = Path(sys.executable).parent
+NEURONLAB = TOOLS / "neuronlab"
 
 
 def seconds(command: Command, cwd: Path, repeats: int = 1) -> float:

@@ -1,6 +1,5 @@
 """What a student waits for in a real kernel: python -m benchmarks.notebook [SEED] [LAB]..."""
 
-import json
 import os
 import random
 import subprocess
@@ -19,7 +18,7 @@ from autograder.labs.build import Built, build
 from autograder.labs.folders import bundled
 from autograder.labs.lesson import CHECK_CALL
 from autograder.labs.prepare import prepare
-from autograder.labs.samples import common_mistake, with_answers
+from autograder.labs.samples import code_of, common_mistake, with_answers
 from autograder.settings import Settings
 from benchmarks.classes import with_slip
 
@@ -46,11 +45,6 @@ def kernel(folder: str) -> Iterator[Run]:
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
-
-
-def code_of(notebook: bytes) -> list[str]:
-    cells = json.loads(notebook)["cells"]
-    return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
 
 
 def wrong_cells(built: Built, draw: random.Random) -> dict[str, list[tuple[str, str]]]:

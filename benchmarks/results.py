@@ -25,9 +25,8 @@ from autograder.marks.folder import ResultsFolder
 from autograder.marks.given import Given
 from autograder.settings import FILE_NAME, Settings
 from benchmarks import classes
-from benchmarks.measure import TOOLS, Command, seconds, seconds_and_megabytes
+from benchmarks.measure import NEURONLAB, Command, seconds, seconds_and_megabytes
 
-NEURONLAB = TOOLS / "neuronlab"
 LAB, WRITTEN = "neuron", "xor_explanation"
 GRADED, REQUESTS = 30, 15
 

@@ -11,6 +11,11 @@ from autograder.labs.cases import wrong_source
 from labkit.checking.declare import Lab, Question
 
 
+def code_of(notebook: bytes) -> list[str]:
+    cells = json.loads(notebook)["cells"]
+    return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+
+
 def with_answers(notebook: bytes, names: tuple[str, ...], answers: list[str]) -> bytes:
     """The notebook with each answer in place of the definitions of the names that it defines."""
     document = json.loads(notebook)

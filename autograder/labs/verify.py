@@ -20,7 +20,7 @@ from autograder.judging.result import Result
 from autograder.labs.build import Built
 from autograder.labs.cases import wrong_source
 from autograder.labs.rehearsal import executed, failures
-from autograder.labs.samples import with_answers
+from autograder.labs.samples import code_of, with_answers
 from autograder.labs.tricks import tricks
 from autograder.sandbox.worker.confinement import Guard
 from autograder.wording import counted
@@ -130,9 +130,7 @@ def _try_tricks(built: Built, folder: Path) -> Finding:
 
 def _script(notebook: bytes) -> str:
     """Without the checks, at which the grader would remember the real answers."""
-    cells = (cell for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code")
-    code = "\n# %%\n".join("".join(cell["source"]) for cell in cells)
-    return code.replace("grader.check(", "(")
+    return "\n# %%\n".join(code_of(notebook)).replace("grader.check(", "(")
 
 
 def _grade(built: Built, folder: Path, suffix: str, submissions: list[bytes]) -> list[Result]:
